@@ -1,0 +1,37 @@
+"""Closed-set recognisers (Karakaya, section 3): an ImageNet network whose last layer names the eye."""
+
+import torch
+from torch import Tensor, nn
+from torchvision import models
+
+from irislab.errors import unknown
+from irislab.models.weights import load_imagenet
+
+RECOGNISERS = ("AlexNet", "GoogLeNet", "ResNet50")
+
+
+class Head(nn.Linear):
+    """A linear layer that stays in float32 under autocast, since bf16 scores would tie."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        with torch.autocast(input.device.type, enabled=False):
+            return super().forward(input.float())
+
+
+def recogniser(name: str, classes: int, pretrained: bool = True) -> nn.Module:
+    """A network from normalised (N, 3, H, W) images to (N, classes) logits."""
+    match name:
+        case "AlexNet":
+            network, last = models.alexnet(), "classifier.6"
+        case "GoogLeNet":
+            # Its ImageNet weights expect inputs from -1 to 1; transform_input converts ours.
+            network = models.googlenet(aux_logits=False, transform_input=True, init_weights=not pretrained)
+            last = "fc"
+        case "ResNet50":
+            network, last = models.resnet50(), "fc"
+        case _:
+            raise unknown("recogniser", name, RECOGNISERS)
+    if pretrained:
+        load_imagenet(network, name)
+    network.set_submodule(last, Head(network.get_submodule(last).in_features, classes))
+    return network

@@ -1,0 +1,113 @@
+"""Profiles: TOML files that size the synthetic collections and hold the two training recipes."""
+
+import math
+import os
+import tomllib
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from irislab.errors import InputError, unknown
+
+FORMAT = 1
+DEFAULT = "quick"
+BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
+
+
+def _between(low: float, high: float) -> Any:
+    return field(metadata={"range": (low, high)})
+
+
+@dataclass(frozen=True)
+class _Section:
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            value = getattr(self, setting.name)
+            if setting.type is float and type(value) is int:
+                object.__setattr__(self, setting.name, value := float(value))
+            if type(value) is not setting.type:
+                raise InputError(f"{setting.name} must be of type {setting.type.__name__}, not {value!r}.")  # type: ignore[union-attr]
+            if (limits := setting.metadata.get("range")) and not limits[0] <= value <= limits[1]:
+                raise InputError(f"{setting.name} must be from {limits[0]} to {limits[1]}, not {value}.")
+            if (choices := setting.metadata.get("choices")) and value not in choices:
+                raise unknown(setting.name, value, choices)
+
+
+@dataclass(frozen=True)
+class Recipe(_Section):
+    """How a network is trained."""
+
+    size: int = _between(32, 1024)  # side of the input, in pixels
+    optimiser: str = field(metadata={"choices": ("adam", "sgd")})
+    rate: float = _between(0, math.inf)
+    weight_decay: float = _between(0, 1)
+    schedule: str = field(metadata={"choices": ("halve", "cosine")})
+    halve_every: int = _between(1, 10_000)  # epochs, under the "halve" schedule
+    batch: int = _between(2, 4096)
+    epochs: int = _between(1, 10_000)
+    min_steps: int = _between(0, 1_000_000)  # a small training set gets more epochs, to reach this many updates
+    flip: bool  # mirror half of the training images
+    shift: float = _between(0, 0.5)  # move each training image by up to this share of its side
+    pixel_weight: float = _between(0, 1)  # the lambda of the PBS loss
+
+
+@dataclass(frozen=True)
+class Rig(_Section):
+    """The size of the synthetic off-angle collection."""
+
+    subjects: int = _between(2, 1000)
+    most_subjects: int = _between(2, 1000)  # the largest group in Karakaya's Figure 13
+    shots: int = _between(2, 100)  # per subject and angle
+    width: int = _between(80, 1280)  # of a frame, in pixels
+
+
+@dataclass(frozen=True)
+class Attacks(_Section):
+    """The most images on each side of a synthetic attack collection; none exceeds the real database's count."""
+
+    train: int = _between(12, 1_000_000)
+    test: int = _between(12, 1_000_000)
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    rig: Rig
+    attacks: Attacks
+    pad: Recipe
+    recognition: Recipe
+
+
+_SECTIONS = {"rig": Rig, "attacks": Attacks, "pad": Recipe, "recognition": Recipe}
+
+
+def load_profile(name: str | Path = "") -> Profile:
+    """A built-in profile by name, or a TOML file. With no name: `IRISLAB_PROFILE`, or else the default."""
+    name = str(name or os.environ.get("IRISLAB_PROFILE") or DEFAULT)
+    if name not in BUILT_IN and not Path(name).is_file():
+        raise unknown("profile or profile file", name, BUILT_IN)
+    try:
+        settings = _settings(BUILT_IN.get(name, Path(name)))
+        sections = {section: kind(**settings[section]) for section, kind in _SECTIONS.items()}
+    except ValueError as error:
+        raise InputError(f"Profile {name}: {error}") from error
+    return Profile(Path(name).name, **sections)
+
+
+def _settings(path: Path) -> dict[str, dict[str, Any]]:
+    """A file's sections, laid over those of the built-in profile that it extends."""
+    own = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    if own.pop("format", FORMAT) != FORMAT:
+        raise InputError(f"this release reads profile format {FORMAT} only.")
+    if path == BUILT_IN["paper"]:
+        return own
+    if (parent := str(own.pop("extends", "quick"))) not in BUILT_IN:
+        raise unknown("profile to extend", parent, BUILT_IN)
+    settings = _settings(BUILT_IN[parent])
+    for section, values in own.items():
+        if section not in settings or not isinstance(values, dict):
+            raise unknown("section", section, settings)
+        for key in values.keys() - settings[section].keys():
+            raise unknown(f"setting in [{section}]", key, settings[section])
+        settings[section] |= values
+    return settings

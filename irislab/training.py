@@ -1,0 +1,140 @@
+"""One training loop for both papers."""
+
+import math
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.optim.swa_utils import update_bn
+
+from irislab import checkpoints
+from irislab.errors import IrislabError
+from irislab.hardware import Hardware
+from irislab.losses import pbs_loss
+from irislab.models import PadOutput
+from irislab.profiles import Recipe
+from irislab.progress import bar
+
+IMAGENET_MEAN = (0.485, 0.456, 0.406)
+IMAGENET_STD = (0.229, 0.224, 0.225)
+BATCH_NORM_IMAGES = 1024
+
+type Log = list[dict[str, float]]
+
+
+class Diverged(IrislabError):
+    """The loss or the scores stopped being finite."""
+
+
+def as_input(images: NDArray[np.uint8] | Tensor) -> Tensor:
+    """(N, H, W) grey bytes as the networks take them: three equal channels, normalised as for ImageNet."""
+    grey = torch.as_tensor(images)[..., None] / 255
+    mean, std = grey.new_tensor(IMAGENET_MEAN), grey.new_tensor(IMAGENET_STD)
+    return ((grey - mean) / std).permute(0, 3, 1, 2)  # which leaves them channels-last in memory
+
+
+def fit(
+    model: nn.Module,
+    images: NDArray[np.uint8],
+    labels: NDArray[np.int64],
+    recipe: Recipe,
+    seed: int,
+    hardware: Hardware,
+    checkpoint: Path | None = None,
+    title: str = "training",
+) -> Log:
+    """Train every layer in place, and return each epoch's loss and accuracy.
+
+    The state is saved to `checkpoint` after each epoch, and an interrupted call resumes from there.
+    """
+    model.to(hardware.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    pixels, targets = torch.as_tensor(images), torch.as_tensor(labels)
+    optimiser = _optimiser(model, recipe)
+    # Batches of nearly equal size, since a last batch of one or two images would upset batch normalisation.
+    steps = max(1, min(math.ceil(len(images) / recipe.batch), len(images) // 2))
+    epochs = max(recipe.epochs, math.ceil(recipe.min_steps / steps))
+    log = checkpoints.resume(checkpoint, model, optimiser) if checkpoint else []
+
+    with bar(title, total=epochs * steps, initial=len(log) * steps) as progress:
+        for epoch in range(len(log), epochs):
+            # Seeding each epoch afresh makes a resumed run equal to an uninterrupted one.
+            torch.manual_seed(int(np.random.SeedSequence([seed, epoch]).generate_state(1)[0]))
+            total = correct = 0.0
+            for step, rows in enumerate(torch.randperm(len(images)).tensor_split(steps)):
+                optimiser.param_groups[0]["lr"] = _rate(recipe, epoch + step / steps, epochs)
+                batch = as_input(_augment(pixels[rows], recipe).to(hardware.device))
+                target = targets[rows].to(hardware.device)
+                with hardware.autocast():
+                    output = model(batch)
+                loss, guess = _loss_and_guess(output, target, recipe)
+                if not loss.isfinite():
+                    raise Diverged(f"{title}: the loss diverged in epoch {epoch + 1}. Try a rate below {recipe.rate}.")
+                loss.backward()
+                optimiser.step()
+                optimiser.zero_grad()
+                total += loss.item() * len(rows)
+                correct += (guess == target).sum().item()
+                progress.update()
+            log.append({"epoch": epoch + 1, "loss": total / len(images), "accuracy": correct / len(images)})
+            progress.set_postfix(loss=log[-1]["loss"], refresh=False)
+            if checkpoint:
+                checkpoints.save(checkpoint, model, optimiser, log)
+
+    # After a short training, batch normalisation's running averages still lag behind the weights.
+    sample = torch.randperm(len(images), generator=torch.Generator().manual_seed(seed))[:BATCH_NORM_IMAGES]
+    with hardware.autocast():
+        parts = sample.tensor_split(math.ceil(len(sample) / 32))
+        update_bn((as_input(pixels[rows]) for rows in parts), model, hardware.device)
+    model.eval()
+    return log
+
+
+def predict(model: nn.Module, batches: Iterable[NDArray[np.uint8]], hardware: Hardware) -> NDArray[np.float32]:
+    """Attack logits (N,) from a detector, or log-probabilities (N, classes) from a recogniser."""
+    model.to(hardware.device, memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
+    parts = []
+    for images in batches:
+        with torch.inference_mode(), hardware.autocast():
+            output = model(as_input(torch.as_tensor(images, device=hardware.device)))
+        parts.append(output.logit.cpu() if isinstance(output, PadOutput) else _log_softmax(output.cpu()))
+    scores = torch.cat(parts).float().numpy()
+    if not np.isfinite(scores).all():
+        raise Diverged("The network's scores are not finite: its training diverged. Try a lower rate.")
+    return scores
+
+
+def _log_softmax(logits: Tensor) -> Tensor:
+    """In float32 every confident answer would round to exactly 0, and tie."""
+    return logits.double().log_softmax(dim=1)
+
+
+def _loss_and_guess(output: PadOutput | Tensor, target: Tensor, recipe: Recipe) -> tuple[Tensor, Tensor]:
+    if isinstance(output, PadOutput):
+        return pbs_loss(output, target, recipe.pixel_weight), output.logit >= 0
+    return functional.cross_entropy(output, target), output.argmax(dim=1)
+
+
+def _optimiser(model: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
+    if recipe.optimiser == "adam":
+        return torch.optim.Adam(model.parameters(), recipe.rate, weight_decay=recipe.weight_decay, fused=True)
+    return torch.optim.SGD(model.parameters(), recipe.rate, momentum=0.9, weight_decay=recipe.weight_decay, fused=True)
+
+
+def _rate(recipe: Recipe, epoch: float, epochs: int) -> float:
+    if recipe.schedule == "halve":
+        return recipe.rate * 0.5 ** (epoch // recipe.halve_every)
+    return recipe.rate * (1 + math.cos(math.pi * epoch / epochs)) / 2
+
+
+def _augment(images: Tensor, recipe: Recipe) -> Tensor:
+    if recipe.flip:
+        images = torch.where(torch.rand(len(images), 1, 1) < 0.5, images.flip(2), images)
+    if reach := round(recipe.shift * recipe.size):
+        moves = torch.randint(-reach, reach + 1, (2, len(images), 1))
+        rows, columns = (torch.arange(recipe.size) + moves).clamp(0, recipe.size - 1)
+        images = images[torch.arange(len(images))[:, None, None], rows[:, :, None], columns[:, None, :]]
+    return images
