@@ -1,0 +1,1 @@
+"""From a manifest to the pixels that a network sees."""

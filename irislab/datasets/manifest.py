@@ -1,0 +1,118 @@
+"""Manifests: one row per image, saying whose eye it is and what else is known about it."""
+
+import math
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from irislab.datasets.tables import numbers, read_table, word
+from irislab.ellipse import Ellipse
+from irislab.errors import InputError
+from irislab.storage import atomic
+
+SYNTHETIC = "synthetic:"  # a path that starts so describes a rendered frame instead of naming a file
+PUPIL = [f"pupil_{part}" for part in Ellipse._fields]
+IRIS = [f"iris_{part}" for part in Ellipse._fields]
+OUTLINES = PUPIL + IRIS
+COLUMNS = ["path", "subject", "eye", "gaze_deg", "label", "attack_type", "database", "sensor", "split", *OUTLINES]
+
+SPELLINGS = {
+    "eye": {"left": "l os left_eye", "right": "r od right_eye"},
+    "label": {"bona_fide": "bonafide live real genuine", "attack": "spoof fake pa"},
+    "split": {"train": "training", "test": "testing", "validation": "val valid dev"}
+    | {"test_known": "known known_test", "test_unknown": "unknown unknown_test"},
+}
+
+type Problems = list[tuple[int, str]]
+
+
+def read_manifest(path: str | Path) -> pd.DataFrame:
+    """The manifest's rows, with absolute paths and standard spellings. Every faulty row is reported at once."""
+    path = Path(path).expanduser()
+    table = read_table(path, required=["path", "subject"], known=COLUMNS)
+    problems = [(line, f"{name} is empty") for name in ("path", "subject") for line in table.index[table[name] == ""]]
+    folder = path.resolve().parent
+    table["path"] = [_resolve(cell, folder) for cell in table["path"]]
+    for column in table.columns.intersection(list(SPELLINGS)):
+        problems += _standardise(table, column)
+    for column in table.columns.intersection(["gaze_deg", *OUTLINES]):
+        problems += _to_numbers(table, column)
+    for columns in (PUPIL, IRIS):
+        problems += _check_outline(table, columns)
+    if problems:
+        raise InputError(describe(path, problems))
+    return table.mask(table.eq("")).reset_index(drop=True)
+
+
+def read_manifests(paths: Iterable[str | Path]) -> pd.DataFrame:
+    """Several manifests as one. A subject's name means the same person in all of them."""
+    return pd.concat([read_manifest(path) for path in paths], ignore_index=True)
+
+
+def write_manifest(rows: pd.DataFrame, path: Path) -> None:
+    """Save rows so that `read_manifest` returns them, with paths relative to the new file."""
+    folder = path.resolve().parent
+    relative = [p if p.startswith(SYNTHETIC) else Path(os.path.relpath(p, folder)).as_posix() for p in rows["path"]]
+    with atomic(path) as scratch:
+        rows.assign(path=relative).to_csv(scratch, index=False, lineterminator="\n")
+
+
+def describe(path: Path, problems: Problems, most: int = 50) -> str:
+    """One message for a file's problems, in row order."""
+    lines = [f"  row {line}: {problem}" for line, problem in sorted(problems)[:most]]
+    more = [f"  and {len(problems) - most} more"] if len(problems) > most else []
+    return "\n".join([f"{path} has {len(problems)} problem(s):", *lines, *more])
+
+
+def outlines(row: dict[Any, Any]) -> tuple[Ellipse, Ellipse] | None:
+    """A row's pupil and iris, if it gives both."""
+    values = [float(row.get(column, math.nan)) for column in OUTLINES]
+    return None if any(map(math.isnan, values)) else (Ellipse(*values[:5]), Ellipse(*values[5:]))
+
+
+def has(rows: pd.DataFrame, *columns: str) -> pd.Series:
+    """Which rows have a value in every one of these columns."""
+    return rows.reindex(columns=list(columns)).notna().all(axis=1)
+
+
+def identities(rows: pd.DataFrame) -> pd.Series:
+    """The class of each image: one eye of one subject."""
+    eye = rows.reindex(columns=["eye"])["eye"].fillna("").astype(str)
+    return rows["subject"] + "/" + eye
+
+
+def _resolve(cell: str, folder: Path) -> str:
+    return cell if cell.startswith(SYNTHETIC) else os.path.normpath(folder / cell.replace("\\", "/"))
+
+
+def _standardise(table: pd.DataFrame, column: str) -> Problems:
+    meaning = {said: name for name, others in SPELLINGS[column].items() for said in [name, *others.split()]}
+    cells = table[column]
+    table[column] = cells.map({cell: meaning.get(word(cell), "") for cell in cells.unique()})
+    faulty = cells[(table[column] == "") & (cells != "")]
+    choices = ", ".join(SPELLINGS[column])
+    return [(line, f"unknown {column} {cell!r} (use {choices})") for line, cell in faulty.to_dict().items()]
+
+
+def _to_numbers(table: pd.DataFrame, column: str) -> Problems:
+    cells = table[column]
+    table[column] = values = numbers(cells)
+    valid, wanted = values.notna(), "a number"
+    if column == "gaze_deg":
+        valid, wanted = values.abs() <= 90, "a number of degrees from -90 to 90"
+    elif column.endswith("theta"):
+        valid, wanted = values.abs() <= 6.3, "an angle in radians"
+    elif column.endswith(("rx", "ry")):
+        valid, wanted = values > 0, "a positive number"
+    return [
+        (line, f"{column} {cell!r} is not {wanted}") for line, cell in cells[~valid & (cells != "")].to_dict().items()
+    ]
+
+
+def _check_outline(table: pd.DataFrame, columns: list[str]) -> Problems:
+    given = table.reindex(columns=columns).notna()
+    partial = given[given.any(axis=1) & ~given.all(axis=1)]
+    return [(line, f"the outline lacks {', '.join(row.index[~row])}") for line, row in partial.iterrows()]

@@ -1,0 +1,78 @@
+"""Getting a run's scores: shipped with the package, else from the cache, else by training now."""
+
+import platform
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from filelock import FileLock
+from torch import nn
+
+import irislab
+from irislab import hardware, training
+from irislab.datasets.views import load_views, stream_views
+from irislab.runs.description import Run
+from irislab.runs.result import Result
+from irislab.runs.store import FORMAT, Folder, Record
+from irislab.storage import PACKAGE, cache_dir, make_ignored
+
+SHIPPED = PACKAGE / "shipped"
+
+
+def execute(run: Run, trained_since: float = 0, title: str = "") -> Result:
+    """The run's result. A network trained before the Unix time `trained_since` is trained again."""
+    with _locked(run) as cache:
+        for source, folder in _folders(run, cache):
+            if (found := folder.read_scores(run.test_key)) and found[1]["finished"] >= trained_since:
+                return Result(run, *found, source)
+        model, record, source = _network(run, cache, trained_since, title)
+        batches = stream_views(run.split.test, run.view, run.recipe.size, title="scoring")
+        outputs = training.predict(model, batches, hardware.detect())
+        cache.write_scores(run.test_key, outputs, record)
+        return Result(run, outputs, record, source)
+
+
+def load_network(result: Result) -> nn.Module:
+    """The network that gave this result, on the CPU and in evaluation mode."""
+    with _locked(result.run) as cache:
+        return _network(result.run, cache, result.record["finished"], "")[0].cpu().eval()
+
+
+@contextmanager
+def _locked(run: Run) -> Iterator[Folder]:
+    """The run's cache folder. Whoever asks for the same network meanwhile waits, then finds it trained."""
+    make_ignored(cache_dir())
+    path = cache_dir() / "runs" / run.key
+    path.mkdir(parents=True, exist_ok=True)
+    with FileLock(path / "lock"):
+        yield Folder(path)
+
+
+def _folders(run: Run, cache: Folder) -> list[tuple[str, Folder]]:
+    return [("shipped", Folder(SHIPPED / run.key)), ("cached", cache)]
+
+
+def _network(run: Run, cache: Folder, trained_since: float, title: str) -> tuple[nn.Module, Record, str]:
+    for source, folder in _folders(run, cache):
+        if (found := folder.read_network()) and found[1]["finished"] >= trained_since:
+            model = run.build(pretrained=False)
+            model.load_state_dict(found[0])
+            return model, found[1], source
+
+    started, machine = time.perf_counter(), hardware.detect()
+    torch.manual_seed(run.seed)
+    model = run.build(pretrained=run.weights == "imagenet")
+    images, labels = load_views(run.split.train, run.view, run.recipe.size), run.labels(run.split.train)
+    log = training.fit(model, images, labels, run.recipe, run.seed, machine, cache.checkpoint, title or run.model)
+    provenance = {
+        "irislab": irislab.__version__,
+        "python": platform.python_version(),
+        "torch": str(torch.__version__),
+        "device": machine.device.type,
+        "precision": machine.precision,
+        "seconds": round(time.perf_counter() - started, 1),
+    }
+    record = {"format": FORMAT, "finished": time.time(), "settings": run.settings, "log": log, "provenance": provenance}
+    cache.write_network(model.state_dict(), record)
+    return model, record, "trained"

@@ -1,0 +1,49 @@
+"""What a run yields."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import expit
+
+from irislab.intervals import Scores
+from irislab.runs.description import Run
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    run: Run
+    outputs: NDArray[np.float32] = field(repr=False)  # attack logits (N,), or log-probabilities (N, classes)
+    record: dict[str, Any] = field(repr=False)  # the training's settings, log and provenance
+    source: str  # "shipped", "cached" or "trained"
+
+    @property
+    def test(self) -> pd.DataFrame:
+        """The manifest rows that `outputs` belongs to."""
+        return self.run.split.test
+
+    @property
+    def log(self) -> pd.DataFrame:
+        return pd.DataFrame(self.record["log"])
+
+    @property
+    def provenance(self) -> dict[str, Any]:
+        return self.record["provenance"]
+
+    def scores(self, where: ArrayLike | None = None) -> Scores:
+        """Positive and negative scores of the test images, or of those that the mask `where` picks.
+
+        A detector gives each image a probability of attack. A recogniser gives each one genuine log-probability,
+        and an impostor one for every other eye.
+        """
+        picked = np.ones(len(self.test), bool) if where is None else np.asarray(where, bool)
+        outputs, labels = self.outputs[picked].astype(np.float64), self.run.labels(self.test)[picked]
+        subjects = pd.factorize(self.test["subject"])[0][picked]
+        if self.run.detects_attacks:
+            outputs, positive = expit(outputs), labels == 1
+        else:
+            positive = labels[:, None] == np.arange(outputs.shape[1])
+            subjects = np.broadcast_to(subjects[:, None], outputs.shape)
+        return Scores(outputs[positive], outputs[~positive], subjects[positive], subjects[~positive])
