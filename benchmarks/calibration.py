@@ -75,7 +75,7 @@ def codes(options):
 
 def segmentation(options):
     rows = rig(options).iloc[:: options.shots]
-    found = iriscode.pipeline.with_outlines(rows.drop(columns=OUTLINES))
+    found = iriscode.with_outlines(rows.drop(columns=OUTLINES))
     overlap = []
     for truth, guess in zip(rows.to_dict("records"), found.to_dict("records"), strict=True):
         rings = [o[1].mask((512, 640)) & ~o[0].mask((512, 640)) if o else False for o in map(outlines, (truth, guess))]
@@ -88,14 +88,12 @@ def segmentation(options):
 
 
 def attacks(options):
-    size, draw = Attacks(options.images, options.images), int(options.first > 0)
+    size, draw = Attacks(*[options.images] * 3), int(options.first > 0)
     for database in ("Clarkson", "Notre Dame", "IIITD-WVU"):
         split = attack_split(collections.stand_in(database, size, draw))
-        score, attack = baselines.lbp_svm(split), split.test["label"] == "attack"
-        errors = metrics.pad_errors(score[attack], score[~attack])
-        print(
-            f"{database} stand-in, LBP + SVM: HTER {errors.hter:.1%} (APCER {errors.apcer:.1%}, BPCER {errors.bpcer:.1%})"
-        )
+        scores = baselines.lbp_svm(split)
+        errors = metrics.pad_errors(scores.positive, scores.negative)
+        print(f"{database}, LBP + SVM: HTER {errors.hter:.1%} (APCER {errors.apcer:.1%}, BPCER {errors.bpcer:.1%})")
 
     def blanked(row):
         image, iris = load_image(row["path"]), outlines(row)[1]

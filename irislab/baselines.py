@@ -9,6 +9,7 @@ from sklearn.svm import SVC
 
 from irislab.datasets.splits import Split
 from irislab.datasets.views import FRAME, stream_views
+from irislab.intervals import Scores
 
 NEIGHBOURS = ((-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1))
 RADII = (1, 2, 3)
@@ -31,8 +32,8 @@ def lbp_histograms(images: NDArray[np.uint8]) -> NDArray[np.float64]:
     return np.hstack(features)
 
 
-def lbp_svm(split: Split, size: int = 224) -> NDArray[np.float64]:
+def lbp_svm(split: Split, size: int = 224) -> Scores:
     """An attack score for each test image, from the whole frame. The SVM's own boundary lies at 0.5."""
     train, test = (np.vstack([lbp_histograms(part) for part in stream_views(side, FRAME, size)]) for side in split)
     detector = make_pipeline(StandardScaler(), SVC()).fit(train, split.train["label"] == "attack")
-    return expit(detector.decision_function(test))
+    return Scores.of(expit(detector.decision_function(test)), split.test["label"] == "attack", split.test["subject"])

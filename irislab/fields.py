@@ -14,7 +14,7 @@ def noise(rng: np.random.Generator, shape: tuple[int, ...], grain: float, grain_
     stretch = np.array([[columns / shape[1], 0, 0], [0, rows / shape[0], 0]])
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
     field = cv2.warpAffine(coarse, stretch, (shape[1], shape[0]), flags=flags, borderMode=cv2.BORDER_WRAP)
-    return field / field.std()
+    return np.asarray(field / field.std(), np.float32)
 
 
 def ramp(value: NDArray, start: float, end: float) -> NDArray:
@@ -27,7 +27,7 @@ def bell(value: NDArray, width: float) -> NDArray:
     return np.exp(-np.minimum(np.square(value / float(width)), 30))
 
 
-def mix(under: NDArray | float, over: NDArray | float, cover: NDArray) -> NDArray:
+def mix(under: NDArray | float, over: NDArray | float, cover: NDArray | np.floating) -> NDArray:
     return under + (over - under) * cover
 
 

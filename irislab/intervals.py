@@ -3,18 +3,22 @@
 Images of one person succeed or fail together, so resampling images would give intervals that are too narrow.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
 from irislab import metrics
-from irislab.errors import InputError
+from irislab.errors import InputError, Unavailable
 from irislab.metrics import Floats
 
 type Metric = Callable[[Floats, Floats], float]
+type Owners = tuple[NDArray, NDArray]  # for each positive and each negative score, its subject's number
+
+RESAMPLES = 500
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,24 @@ class Scores:
     negative: Floats
     positive_subjects: NDArray
     negative_subjects: NDArray
+    note: str = ""  # a caveat that tables repeat
+
+    @classmethod
+    def of(cls, values: ArrayLike, positive: ArrayLike, subjects: ArrayLike, note: str = "") -> Self:
+        """From one score, or one row of scores, per image; a mask of the positive ones; and each image's subject."""
+        values, positive = np.asarray(values, float), np.asarray(positive, bool)
+        if positive.all() or not positive.any():
+            raise Unavailable("these images give scores of one class only")
+        names = pd.util.hash_array(np.asarray(subjects, str).astype(object))
+        owners = np.broadcast_to(names, values.T.shape).T
+        return cls(values[positive], values[~positive], owners[positive], owners[~positive], note)
+
+    @classmethod
+    def pooled(cls, parts: Sequence[Self]) -> Self:
+        """The scores of several folds as one set."""
+        positive, negative, first, second, notes = zip(*(vars(part).values() for part in parts), strict=True)
+        note = "; ".join(dict.fromkeys(filter(None, notes)))
+        return cls(np.concat(positive), np.concat(negative), np.concat(first), np.concat(second), note)
 
 
 class Estimate(NamedTuple):
@@ -33,30 +55,67 @@ class Estimate(NamedTuple):
     high: float
 
 
-def bootstrap(metric: Metric, scores: Scores, resamples: int = 500, level: float = 0.95, seed: int = 0) -> Estimate:
-    """`metric` with its percentile interval. The bounds are NaN if either class comes from a single subject."""
-    positive = metrics.as_scores(scores.positive, "positive")
-    negative = metrics.as_scores(scores.negative, "negative")
-    if (len(scores.positive_subjects), len(scores.negative_subjects)) != (positive.size, negative.size):
+def bootstrap(metric: Metric, scores: Scores | Sequence[Scores], level: float = 0.95) -> Estimate:
+    """`metric` with its percentile interval; of several sets, such as one per seed, their mean.
+
+    The bounds are NaN if either class comes from a single subject.
+    """
+    return _weighted_sum(metric, _mean_of(scores, 1), level)
+
+
+def difference(metric: Metric, first: Scores | Sequence[Scores], second: Scores | Sequence[Scores]) -> Estimate:
+    """`first` minus `second`, paired: each resample draws the same subjects for both. `second` may be empty."""
+    return _weighted_sum(metric, _mean_of(first, 1) + _mean_of(second, -1), 0.95)
+
+
+def _mean_of(scores: Scores | Sequence[Scores], sign: int) -> list[tuple[float, Scores]]:
+    sets = [scores] if isinstance(scores, Scores) else scores
+    return [(sign / len(sets), one) for one in sets]
+
+
+def _weighted_sum(metric: Metric, terms: list[tuple[float, Scores]], level: float) -> Estimate:
+    value = float(sum(weight * metric(s.positive, s.negative) for weight, s in terms))
+    if any(
+        np.size(s.positive) != len(s.positive_subjects) or np.size(s.negative) != len(s.negative_subjects)
+        for _, s in terms
+    ):
         raise InputError("Each score needs exactly one subject.")
-    value = metric(positive, negative)
-    names, owner = np.unique(np.concatenate([scores.positive_subjects, scores.negative_subjects]), return_inverse=True)
-    owners = owner[: positive.size], owner[positive.size :]
-    if any(np.ptp(side) == 0 for side in owners):
+    sides = [pd.unique(side) for _, s in terms for side in (s.positive_subjects, s.negative_subjects)]
+    if min(map(len, sides)) < 2:
         return Estimate(value, np.nan, np.nan)
 
     # draws[r, s]: how often resample r picked subject s. A resample that lost a whole class has no metric.
-    draws = np.random.default_rng(seed).multinomial(names.size, np.full(names.size, 1 / names.size), resamples)
-    draws = draws[np.all([draws[:, np.unique(side)].any(axis=1) for side in owners], axis=0)]
-    if metric is metrics.eer:
-        values = _resampled_eers(positive, negative, owners, draws)
-    else:
-        values = np.array([metric(positive.repeat(d[owners[0]]), negative.repeat(d[owners[1]])) for d in draws])
+    names = np.unique(np.concatenate(sides))
+    draws = np.random.default_rng(0).multinomial(names.size, np.full(names.size, 1 / names.size), RESAMPLES)
+    draws = draws[np.all([draws[:, names.searchsorted(side)].any(axis=1) for side in sides], axis=0)]
+    values = np.zeros(len(draws))
+    for weight, s in terms:
+        owners = names.searchsorted(s.positive_subjects), names.searchsorted(s.negative_subjects)
+        values += weight * _resampled(metric, np.ravel(s.positive), np.ravel(s.negative), owners, draws)
     low, high = np.quantile(values, [(1 - level) / 2, (1 + level) / 2])
     return Estimate(value, float(low), float(high))
 
 
-def _resampled_eers(positive: Floats, negative: Floats, owners: tuple[NDArray, NDArray], draws: NDArray) -> Floats:
+def _resampled(metric: Metric, positive: Floats, negative: Floats, owners: Owners, draws: NDArray) -> Floats:
+    if metric is metrics.eer:
+        return _resampled_eers(positive, negative, owners, draws)
+    if metric is metrics.auc:
+        return _resampled_aucs(positive, negative, owners, draws)
+    return np.array([metric(positive.repeat(draw[owners[0]]), negative.repeat(draw[owners[1]])) for draw in draws])
+
+
+def _resampled_aucs(positive: Floats, negative: Floats, owners: Owners, draws: NDArray) -> Floats:
+    """The negatives are sorted once; each resample then only counts those below each positive."""
+    order = negative.argsort()
+    below, up_to = negative[order].searchsorted(positive, "left"), negative[order].searchsorted(positive, "right")
+    owner, values = owners[1][order], []
+    for draw in draws:
+        count = np.r_[0, draw[owner].cumsum()]
+        values.append(np.average(count[below] + count[up_to], weights=draw[owners[0]]) / (2 * count[-1]))
+    return np.array(values)
+
+
+def _resampled_eers(positive: Floats, negative: Floats, owners: Owners, draws: NDArray) -> Floats:
     """The EER of every resample at once. The scores are ranked once; each resample then bisects for its crossing."""
     levels, rank = np.unique(-np.concatenate([positive, negative]), return_inverse=True)
     starts = np.arange(draws.shape[1]) * levels.size

@@ -16,6 +16,7 @@ from irislab.errors import IrislabError
 from irislab.hardware import Hardware
 from irislab.losses import pbs_loss
 from irislab.models import PadOutput
+from irislab.models.recognisers import Head
 from irislab.profiles import Recipe
 from irislab.progress import bar
 
@@ -81,7 +82,7 @@ def fit(
                 progress.update()
             log.append({"epoch": epoch + 1, "loss": total / len(images), "accuracy": correct / len(images)})
             progress.set_postfix(loss=log[-1]["loss"], refresh=False)
-            if checkpoint:
+            if checkpoint and epoch + 1 < epochs:
                 checkpoints.save(checkpoint, model, optimiser, log)
 
     # After a short training, batch normalisation's running averages still lag behind the weights.
@@ -105,6 +106,15 @@ def predict(model: nn.Module, batches: Iterable[NDArray[np.uint8]], hardware: Ha
     if not np.isfinite(scores).all():
         raise Diverged("The network's scores are not finite: its training diverged. Try a lower rate.")
     return scores
+
+
+def embed(model: nn.Module, batches: Iterable[NDArray[np.uint8]], hardware: Hardware) -> NDArray[np.float32]:
+    """What a recogniser's last layer is given: one unit vector an image."""
+    head = next(layer for layer in model.modules() if isinstance(layer, Head))
+    parts: list[Tensor] = []
+    with head.register_forward_pre_hook(lambda _, inputs: parts.append(inputs[0].float().cpu())):
+        predict(model, batches, hardware)
+    return functional.normalize(torch.cat(parts), dim=1).numpy()
 
 
 def _log_softmax(logits: Tensor) -> Tensor:

@@ -8,10 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from irislab.datasets.tables import numbers, read_table, word
+from irislab.datasets.tables import numbers, read_table, word, write_table
 from irislab.ellipse import Ellipse
 from irislab.errors import InputError
-from irislab.storage import atomic
 
 SYNTHETIC = "synthetic:"  # a path that starts so describes a rendered frame instead of naming a file
 PUPIL = [f"pupil_{part}" for part in Ellipse._fields]
@@ -26,25 +25,36 @@ SPELLINGS = {
     | {"test_known": "known known_test", "test_unknown": "unknown unknown_test"},
 }
 
-type Problems = list[tuple[int, str]]
+type Problems = list[tuple[Any, str]]  # each with its line in the file
 
 
 def read_manifest(path: str | Path) -> pd.DataFrame:
     """The manifest's rows, with absolute paths and standard spellings. Every faulty row is reported at once."""
-    path = Path(path).expanduser()
+    table, problems = parse_manifest(Path(path))
+    if problems:
+        raise InputError(describe(Path(path), problems))
+    return table.reset_index(drop=True)
+
+
+def parse_manifest(path: Path) -> tuple[pd.DataFrame, Problems]:
+    """The rows, indexed by their line in the file, and what is wrong with them."""
+    path = path.expanduser()
     table = read_table(path, required=["path", "subject"], known=COLUMNS)
     problems = [(line, f"{name} is empty") for name in ("path", "subject") for line in table.index[table[name] == ""]]
     folder = path.resolve().parent
     table["path"] = [_resolve(cell, folder) for cell in table["path"]]
+    problems += standardise(table)
+    return table.mask(table.eq("")), problems
+
+
+def standardise(table: pd.DataFrame) -> Problems:
+    """Turn a table of text into standard words and numbers, in place."""
+    problems = []
     for column in table.columns.intersection(list(SPELLINGS)):
-        problems += _standardise(table, column)
+        problems += _respell(table, column)
     for column in table.columns.intersection(["gaze_deg", *OUTLINES]):
         problems += _to_numbers(table, column)
-    for columns in (PUPIL, IRIS):
-        problems += _check_outline(table, columns)
-    if problems:
-        raise InputError(describe(path, problems))
-    return table.mask(table.eq("")).reset_index(drop=True)
+    return problems + _check_outline(table, PUPIL) + _check_outline(table, IRIS)
 
 
 def read_manifests(paths: Iterable[str | Path]) -> pd.DataFrame:
@@ -55,12 +65,15 @@ def read_manifests(paths: Iterable[str | Path]) -> pd.DataFrame:
 def write_manifest(rows: pd.DataFrame, path: Path) -> None:
     """Save rows so that `read_manifest` returns them, with paths relative to the new file."""
     folder = path.resolve().parent
-    relative = [p if p.startswith(SYNTHETIC) else Path(os.path.relpath(p, folder)).as_posix() for p in rows["path"]]
-    with atomic(path) as scratch:
-        rows.assign(path=relative).to_csv(scratch, index=False, lineterminator="\n")
+
+    def relative(image: str) -> str:
+        elsewhere = image.startswith(SYNTHETIC) or Path(image).drive != folder.drive
+        return image if elsewhere else Path(os.path.relpath(image, folder)).as_posix()
+
+    write_table(rows.assign(path=rows["path"].map(relative)), path)
 
 
-def describe(path: Path, problems: Problems, most: int = 50) -> str:
+def describe(path: Path, problems: Problems, most: int = 200) -> str:
     """One message for a file's problems, in row order."""
     lines = [f"  row {line}: {problem}" for line, problem in sorted(problems)[:most]]
     more = [f"  and {len(problems) - most} more"] if len(problems) > most else []
@@ -85,10 +98,10 @@ def identities(rows: pd.DataFrame) -> pd.Series:
 
 
 def _resolve(cell: str, folder: Path) -> str:
-    return cell if cell.startswith(SYNTHETIC) else os.path.normpath(folder / cell.replace("\\", "/"))
+    return cell if not cell or cell.startswith(SYNTHETIC) else os.path.normpath(folder / cell.replace("\\", "/"))
 
 
-def _standardise(table: pd.DataFrame, column: str) -> Problems:
+def _respell(table: pd.DataFrame, column: str) -> Problems:
     meaning = {said: name for name, others in SPELLINGS[column].items() for said in [name, *others.split()]}
     cells = table[column]
     table[column] = cells.map({cell: meaning.get(word(cell), "") for cell in cells.unique()})

@@ -1,10 +1,9 @@
 """Which images a network learns from, and which it is tested on."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import GroupKFold
 
 from irislab.datasets.manifest import has, identities
 from irislab.errors import Unavailable, unknown
@@ -54,6 +53,16 @@ def gaze_split(rows: pd.DataFrame, name: str) -> Split:
     return split
 
 
+def one_per_angle(rows: pd.DataFrame, most: int = 12) -> list[dict[Any, Any]]:
+    """One image at each angle, in order, of the first eye that has the most angles."""
+    if not has(rows, "gaze_deg").any():
+        raise Unavailable("the manifest gives no gaze_deg")
+    eye = identities(rows)
+    series = rows[eye == rows["gaze_deg"].groupby(eye, sort=False).nunique().idxmax()].dropna(subset="gaze_deg")
+    series = series.drop_duplicates("gaze_deg").sort_values("gaze_deg")
+    return series.iloc[:: -(-len(series) // most)].to_dict("records")
+
+
 def first_subjects(rows: pd.DataFrame, count: int) -> pd.DataFrame:
     """The images of the first `count` subjects, so that smaller groups nest inside larger ones."""
     subjects = rows["subject"].unique()
@@ -62,12 +71,31 @@ def first_subjects(rows: pd.DataFrame, count: int) -> pd.DataFrame:
     return rows[rows["subject"].isin(subjects[:count])]
 
 
+def group_sizes(rows: pd.DataFrame) -> dict[int, int]:
+    """Figure 13's groups of 50, 75 and 90 subjects, scaled so that the largest is everyone in `rows`."""
+    return {paper: round(rows["subject"].nunique() * paper / 90) for paper in (50, 75, 90)}
+
+
 def subject_folds(rows: pd.DataFrame, folds: int = 5, seed: int = 0) -> list[Split]:
     """Cross-validation in which no person is on both sides."""
     if (subjects := rows["subject"].nunique()) < folds:
         raise Unavailable(f"{folds} subject-disjoint folds need {folds} subjects, and there are {subjects}")
-    parts = GroupKFold(folds, shuffle=True, random_state=seed).split(rows, groups=rows["subject"].to_numpy())
-    return [Split(rows.iloc[train], rows.iloc[test]) for train, test in parts]
+    fold = np.random.default_rng(seed).permutation(subjects)[pd.factorize(rows["subject"])[0]] % folds
+    return [Split(rows[fold != number], rows[fold == number]) for number in range(folds)]
+
+
+def shared_subjects(rows: pd.DataFrame) -> list[str]:
+    """The subjects that the manifest's `split` column puts on both sides."""
+    return (
+        []
+        if "split" not in rows
+        else sorted(set.intersection(*(set(side["subject"].dropna()) for side in given_split(rows))))
+    )
+
+
+def given_split(rows: pd.DataFrame) -> Split:
+    """The sides that the manifest's `split` column names."""
+    return Split(rows[rows["split"] == "train"], rows[rows["split"].isin(["test", "test_known", "test_unknown"])])
 
 
 def balance(rows: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
@@ -79,17 +107,20 @@ def balance(rows: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
 
 
 def attack_split(rows: pd.DataFrame, seed: int = 0) -> Split:
-    """The manifest's own train and test sets or, if it has none, one subject-disjoint fold of five.
-
-    The training side is balanced.
-    """
+    """The official split of the labelled rows, with its training side balanced."""
     if not has(rows, "label").any():
         raise Unavailable("the manifest labels no image as bona_fide or attack")
     rows = rows[has(rows, "label")]
-    if has(rows, "split").any():
-        split = Split(rows[rows["split"] == "train"], rows[rows["split"].str.startswith("test", na=False)])
-    else:
-        split = subject_folds(rows)[0]
+    return balanced(official_split(rows), seed)
+
+
+def official_split(rows: pd.DataFrame) -> Split:
+    """The sides that the manifest names or, if it names none, one subject-disjoint fold of five."""
+    return given_split(rows) if has(rows, "split").any() else subject_folds(rows)[0]
+
+
+def balanced(split: Split, seed: int = 0) -> Split:
+    """The split with its training side balanced."""
     for side, part in split._asdict().items():
         if part["label"].nunique() < 2:
             raise Unavailable(f"the {side} set needs both bona fide and attack images")

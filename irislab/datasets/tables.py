@@ -5,15 +5,18 @@ import re
 from collections.abc import Collection
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from irislab.errors import InputError
+from irislab.storage import atomic
 
 MAX_ROWS = 1_000_000
 MAX_BYTES = 512 * 2**20
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50  # lines
+FORMULA = r"'*[=+\-@]"  # how text starts if a spreadsheet would run it; an apostrophe before it disarms it
 
 
 def word(text: str) -> str:
@@ -32,7 +35,7 @@ def read_table(path: Path, required: Collection[str], known: Collection[str] = (
         with path.open(encoding="utf-8-sig", newline="") as file:
             skip, separator = _find_header(list(islice(file, HEADER_WITHIN)), required, path)
             file.seek(0)
-            reader = csv.reader(islice(file, skip, None), delimiter=separator, skipinitialspace=True)
+            reader = csv.reader(islice(file, skip, None), delimiter=separator, skipinitialspace=True, strict=True)
             header = [word(name) if word(name) in {*required, *known} else name.strip() for name in next(reader)]
             rows = {}
             for cells in reader:
@@ -42,8 +45,10 @@ def read_table(path: Path, required: Collection[str], known: Collection[str] = (
                     raise InputError(f"{path} has more than the limit of {MAX_ROWS:,} rows.")
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. In a spreadsheet, save it as 'CSV UTF-8'.") from error
-    except (OSError, csv.Error) as error:
-        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from error
+    except csv.Error as error:
+        raise InputError(f"Cannot read {path}: {error}. Look for a stray quotation mark.") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
     if repeated := sorted({name for name in header if name and header.count(name) > 1}):
         raise InputError(f"{path} has more than one column named {', '.join(repeated)}.")
@@ -57,7 +62,19 @@ def read_table(path: Path, required: Collection[str], known: Collection[str] = (
         rows[line] = (cells + [""] * len(header))[: len(header)]
     names = [name or f"column_{number}" for number, name in enumerate(header, 1)]
     table = pd.DataFrame(list(rows.values()), index=list(rows), columns=names, dtype=str)
+    table = table.apply(lambda cells: cells.str.replace(f"^'({FORMULA})", r"\1", regex=True))
     return table.loc[:, [bool(name) for name in header] | table.ne("").any().to_numpy()]
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    """Save a table so that its text stays text in a spreadsheet. `read_table` gives the text back unchanged."""
+
+    def disarm(cell: Any) -> Any:
+        return f"'{cell}" if isinstance(cell, str) and re.match(FORMULA, cell) else cell
+
+    with atomic(path) as scratch:
+        safe = table.map(disarm).rename(columns=disarm)
+        safe.to_csv(scratch, index=False, float_format="%.10g", lineterminator="\n")
 
 
 def numbers(cells: pd.Series) -> pd.Series:
@@ -71,7 +88,7 @@ def _find_header(lines: list[str], required: Collection[str], path: Path) -> tup
     for number, line in enumerate(lines):
         for separator in SEPARATORS:
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            if set(required) <= set(map(word, cells)):
+            if sum(map(bool, cells)) > 1 and set(required) <= set(map(word, cells)):
                 return number, separator
     start = next((f"It starts with {line.strip()[:80]!r}" for line in lines if line.strip()), "It is empty")
     raise InputError(f"{path} needs a header row with the columns {' and '.join(required)}. {start}.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,28 @@ def supports(rows: pd.DataFrame, view: str) -> pd.Series:
     return has(rows, *OUTLINES) | (not needs_outlines(view))
 
 
+def ocular_or_periocular(rows: pd.DataFrame, chosen: str = "") -> list[str]:
+    """The views for an experiment that the paper ran on Ocular; the last is the one to plot.
+
+    If the user chose none and the data has no outlines, Periocular follows Ocular, which tables show as unavailable.
+    """
+    if chosen:
+        return [chosen]
+    return ["Ocular"] if supports(rows, "Ocular").any() else ["Ocular", "Periocular"]
+
+
+def view_of(row: Any, view: str, size: int) -> NDArray:
+    """One manifest row's view."""
+    return make_view(load_image(row["path"]), view, size, outlines(row))
+
+
+def iris_region(row: Any, size: int) -> NDArray:
+    """The iris and pupil's share of each pixel in a row's whole-frame view. NaN if the row has no outlines."""
+    if (outline := outlines(row)) is None:
+        return np.full((size, size), np.nan)
+    return _resize(outline[1].mask(load_image(row["path"]).shape).astype(np.uint8) * 255, size) / 255
+
+
 def make_view(image: NDArray, view: str, size: int, outline: tuple[Ellipse, Ellipse] | None = None) -> NDArray:
     """One (size, size) view of a grey frame. `outline` is the pupil and the iris."""
     height, width = image.shape
@@ -60,9 +83,7 @@ def make_view(image: NDArray, view: str, size: int, outline: tuple[Ellipse, Elli
 def stream_views(rows: pd.DataFrame, view: str, size: int, batch: int = 32, title: str = "images") -> Iterator[NDArray]:
     """The rows' views in order, a batch at a time, so that memory does not grow with the manifest."""
 
-    def one(row: dict[Any, Any]) -> NDArray:
-        return make_view(load_image(row["path"]), view, size, outlines(row))
-
+    one = partial(view_of, view=view, size=size)
     with ThreadPoolExecutor(WORKERS) as pool, bar(title, total=len(rows)) as progress:
         for start in range(0, len(rows), batch):
             images = np.stack(list(pool.map(one, rows.iloc[start : start + batch].to_dict("records"))))

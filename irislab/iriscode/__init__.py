@@ -2,7 +2,7 @@
 
 from irislab.iriscode.encode import DENSE, PAPER, Code, Template, encode
 from irislab.iriscode.match import distances
-from irislab.iriscode.pipeline import distance_matrix, gallery_scores, templates
+from irislab.iriscode.pipeline import distance_matrix, gallery_scores, pair_scores, templates, with_outlines
 from irislab.iriscode.segment import NoIris, Segmentation, segment
 from irislab.rubbersheet import unwrap
 
@@ -17,7 +17,9 @@ __all__ = [
     "distances",
     "encode",
     "gallery_scores",
+    "pair_scores",
     "segment",
     "templates",
     "unwrap",
+    "with_outlines",
 ]

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def without_glints(image: NDArray[np.uint8], diameter: int) -> NDArray[np.uint8]:
+def without_glints(image: NDArray, diameter: int) -> NDArray[np.uint8]:
     """Replace small spots that are far brighter than their surroundings with those surroundings."""
     surroundings = cv2.morphologyEx(image, cv2.MORPH_OPEN, np.ones((diameter | 1,) * 2, np.uint8))
     spots = cv2.subtract(image, surroundings) > (int(image.max()) - surroundings.astype(np.int16)) * 0.6 + 10

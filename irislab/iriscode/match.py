@@ -59,9 +59,12 @@ def _arrange(templates: Sequence[Template | None], code: Code, turns: int) -> ND
 
 
 @intrinsic
-def _ones(context: Any, word: Any) -> Any:
+def _popcount(context: Any, word: Any) -> Any:
     """The processor's own count of set bits."""
     return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+_ones: Any = _popcount  # numba supplies the first argument
 
 
 @compiled

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from irislab.datasets.images import load_image
 from irislab.datasets.manifest import OUTLINES, identities, outlines, read_manifest
 from irislab.datasets.splits import Split
-from irislab.errors import InputError
+from irislab.errors import InputError, Unavailable
 from irislab.intervals import Scores
 from irislab.iriscode.encode import DENSE, Code, Template, encode
 from irislab.iriscode.match import distances
@@ -55,12 +55,26 @@ def gallery_scores(split: Split, code: Code = DENSE) -> Scores:
     A comparison that cannot be made scores 0, so it counts as a non-match.
     """
     gallery, probes = (identities(side).to_numpy() for side in split)
-    apart = np.nan_to_num(distances(templates(split.test, code), templates(split.train, code)), nan=1)
+    enrolled, presented = templates(split.train, code), templates(split.test, code)
+    apart = np.nan_to_num(distances(presented, enrolled), nan=1)
+    uncoded = sum(template is None for template in (*enrolled, *presented))
+    note = f"{uncoded} of {len(gallery) + len(probes)} images gave no code, and count as non-matches" if uncoded else ""
     eyes = pd.unique(gallery)
     scores = 1 - np.stack([apart[:, gallery == eye].min(axis=1) for eye in eyes], axis=1).astype(float)
-    genuine = probes[:, None] == eyes
-    subjects = np.broadcast_to(pd.factorize(split.test["subject"])[0][:, None], scores.shape)
-    return Scores(scores[genuine], scores[~genuine], subjects[genuine], subjects[~genuine])
+    return Scores.of(scores, probes[:, None] == eyes, split.test["subject"], note)
+
+
+def pair_scores(rows: pd.DataFrame, matrix: NDArray[np.float32], where: NDArray[np.bool_] | bool = True) -> Scores:
+    """A distance matrix's genuine and impostor distances. Each pair counts once for each of its two images."""
+    eye, subject = pd.factorize(identities(rows))[0], pd.factorize(rows["subject"])[0].astype(np.int32)
+    compared = ~np.isnan(matrix) & ~np.eye(len(rows), dtype=bool) & where
+    sides = [compared & (eye[:, None] == eye), compared & (eye[:, None] != eye)]
+    uncoded = np.isnan(matrix.diagonal()).sum()
+    note = f"{uncoded} of {len(rows)} images gave no code, and are left out" if uncoded else ""
+    if not all(side.any() for side in sides):
+        raise Unavailable("; ".join(filter(None, ["there are no genuine or no impostor pairs", note])))
+    genuine, impostor = (matrix[side].astype(float) for side in sides)
+    return Scores(genuine, impostor, subject.repeat(sides[0].sum(axis=1)), subject.repeat(sides[1].sum(axis=1)), note)
 
 
 def _for_each_iris[T](rows: pd.DataFrame, use: Callable[[NDArray, Segmentation], T]) -> list[T | None]:

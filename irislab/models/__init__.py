@@ -1,12 +1,13 @@
 """The three attack detectors of Fang et al., and the three recognisers of Karakaya."""
 
-from irislab.models.pad import APBS, DETECTORS, PBS, DenseNetPAD, PadOutput, SpatialAttention
+from irislab.models.pad import APBS, DETECTORS, LEVELS, PBS, DenseNetPAD, PadOutput, SpatialAttention
 from irislab.models.recognisers import RECOGNISERS, recogniser
 from irislab.models.weights import WeightsUnavailable
 
 __all__ = [
     "APBS",
     "DETECTORS",
+    "LEVELS",
     "PBS",
     "RECOGNISERS",
     "DenseNetPAD",

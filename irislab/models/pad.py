@@ -10,6 +10,7 @@ from torchvision.models import densenet121
 from irislab.models.weights import load_imagenet
 
 MAP_SIZE = 14
+LEVELS = ("low", "mid", "high")
 CHANNELS = (64, 128, 256)
 
 
@@ -94,16 +95,20 @@ class SpatialAttention(nn.Module):
 
 
 class APBS(Detector):
-    """Pixel-wise binary supervision on all three levels, each weighted by its own attention map."""
+    """Pixel-wise binary supervision on all three levels, each weighted by its own attention map.
 
-    def __init__(self, pretrained: bool = True) -> None:
+    A level left out of `attend` is fused unweighted.
+    """
+
+    def __init__(self, pretrained: bool = True, attend: tuple[str, ...] = LEVELS) -> None:
         super().__init__(pretrained)
+        self.attend = attend
         self.attention = nn.ModuleList(SpatialAttention(size) for size in (7, 5, 3))
         self.head = PixelwiseHead(sum(CHANNELS))
 
     def forward(self, images: Tensor) -> PadOutput:
-        levels = zip(self.levels(images), self.attention, strict=True)
-        return self.head([level * attend(level) for level, attend in levels])
+        levels = zip(LEVELS, self.levels(images), self.attention, strict=True)
+        return self.head([x * attention(x) if name in self.attend else x for name, x, attention in levels])
 
 
 DETECTORS: dict[str, type[Detector]] = {"DenseNet": DenseNetPAD, "PBS": PBS, "A-PBS": APBS}

@@ -12,10 +12,32 @@ from irislab.errors import InputError, unknown
 FORMAT = 1
 DEFAULT = "quick"
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
+# How notebooks word a setting when they show what a profile reduces.
+MEANINGS = {
+    "most_subjects": "subjects in the largest group",
+    "shots": "images per subject and angle",
+    "width": "frame width (px)",
+    "train": "training images per LivDet stand-in",
+    "test": "test images per LivDet stand-in",
+    "lenses": "images per contact-lens stand-in",
+    "folds": "folds run, of five",
+    "comparison_weights": "initial weights in notebook 22",
+    "size": "input size (px)",
+    "rate": "learning rate",
+    "halve_every": "epochs between halvings of the rate",
+    "batch": "batch size",
+    "min_steps": "least number of updates",
+    "shift": "random shift (share of the side)",
+}
+UNREDUCED = dict.fromkeys(["train", "test", "lenses"], "as in Fang's Table 1")
 
 
 def _between(low: float, high: float) -> Any:
     return field(metadata={"range": (low, high)})
+
+
+def _one_of(*choices: object) -> Any:
+    return field(metadata={"choices": choices})
 
 
 @dataclass(frozen=True)
@@ -38,15 +60,15 @@ class Recipe(_Section):
     """How a network is trained."""
 
     size: int = _between(32, 1024)  # side of the input, in pixels
-    optimiser: str = field(metadata={"choices": ("adam", "sgd")})
+    optimiser: str = _one_of("adam", "sgd")
     rate: float = _between(0, math.inf)
     weight_decay: float = _between(0, 1)
-    schedule: str = field(metadata={"choices": ("halve", "cosine")})
+    schedule: str = _one_of("halve", "cosine")
     halve_every: int = _between(1, 10_000)  # epochs, under the "halve" schedule
     batch: int = _between(2, 4096)
     epochs: int = _between(1, 10_000)
     min_steps: int = _between(0, 1_000_000)  # a small training set gets more epochs, to reach this many updates
-    flip: bool  # mirror half of the training images
+    flip: bool = _one_of(True, False)  # mirror half of the training images
     shift: float = _between(0, 0.5)  # move each training image by up to this share of its side
     pixel_weight: float = _between(0, 1)  # the lambda of the PBS loss
 
@@ -63,10 +85,20 @@ class Rig(_Section):
 
 @dataclass(frozen=True)
 class Attacks(_Section):
-    """The most images on each side of a synthetic attack collection; none exceeds the real database's count."""
+    """The most images in the synthetic attack collections. None exceeds the real database's count."""
 
-    train: int = _between(12, 1_000_000)
+    train: int = _between(12, 1_000_000)  # of a LivDet stand-in
     test: int = _between(12, 1_000_000)
+    lenses: int = _between(60, 1_000_000)  # in all, of a contact-lens stand-in
+
+
+@dataclass(frozen=True)
+class Design(_Section):
+    """How often an experiment is repeated, and where the three recognisers start."""
+
+    folds: int = _between(1, 5)  # how many of the five contact-lens folds are run
+    seeds: int = _between(1, 100)  # for the LivDet tables
+    comparison_weights: str = _one_of("imagenet", "random")  # in Karakaya's Table 2
 
 
 @dataclass(frozen=True)
@@ -74,11 +106,12 @@ class Profile:
     name: str
     rig: Rig
     attacks: Attacks
+    design: Design
     pad: Recipe
     recognition: Recipe
 
 
-_SECTIONS = {"rig": Rig, "attacks": Attacks, "pad": Recipe, "recognition": Recipe}
+_SECTIONS = {"rig": Rig, "attacks": Attacks, "design": Design, "pad": Recipe, "recognition": Recipe}
 
 
 def load_profile(name: str | Path = "") -> Profile:

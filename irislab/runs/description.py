@@ -16,7 +16,7 @@ from irislab.datasets.manifest import OUTLINES, identities
 from irislab.datasets.splits import Split
 from irislab.datasets.views import FRAME, NO_OUTLINES, needs_outlines, supports
 from irislab.errors import InputError, Unavailable, unknown
-from irislab.models import DETECTORS, RECOGNISERS, recogniser, weights
+from irislab.models import APBS, DETECTORS, LEVELS, RECOGNISERS, recogniser, weights
 from irislab.profiles import Recipe
 
 # Raise this when a change to the views, the models or the training loop changes what a run yields.
@@ -25,7 +25,7 @@ METHOD = 1
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """One network, trained on `split.train` and scored on `split.test`."""
+    """One network, trained on `split.train` and scored on `split.test`, less any copies of training images."""
 
     split: Split = field(repr=False)
     model: str
@@ -33,20 +33,41 @@ class Run:
     view: str = FRAME
     weights: str = "imagenet"  # or "random"
     seed: int = 0
+    attend: tuple[str, ...] = LEVELS  # A-PBS only
+    note: str = field(init=False, repr=False)  # what a table must say about the images used
+    _fingerprints: tuple[list[str], list[str]] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.model not in {*DETECTORS, *RECOGNISERS}:
             raise unknown("model", self.model, [*DETECTORS, *RECOGNISERS])
         if self.weights not in {"imagenet", "random"}:
             raise unknown("initial weights", self.weights, ["imagenet", "random"])
+        for level in set(self.attend) - set(LEVELS):
+            raise unknown("attention level", level, LEVELS)
         if type(self.seed) is not int or not 0 <= self.seed < 2**32:
             raise InputError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {self.seed!r}.")
-        if lacking := sum((~supports(side, self.view)).sum() for side in self.split):
-            every = lacking == sum(map(len, self.split))
-            raise Unavailable(f"this view {NO_OUTLINES}" + ("" if every else f" for {lacking} image(s)"))
-        train, test = self._fingerprints
-        if leaked := self.split.test["path"][pd.Index(test).isin(train)].tolist():
-            raise InputError(f"{len(leaked)} test image(s) are also training images, among them {leaked[0]}.")
+        train, test = (side[supports(side, self.view)] for side in self.split)
+        if not self.detects_attacks:
+            test = test[identities(test).isin(identities(train))]
+        if train.empty or test.empty:
+            raise Unavailable(
+                f"this view {NO_OUTLINES}" if needs_outlines(self.view) else "no test image is of a trained eye"
+            )
+        trained, tested = (pd.Index([fingerprint(path) for path in side["path"]]) for side in (train, test))
+        unseen = ~tested.isin(trained)
+        if not unseen.any():
+            raise Unavailable("every test image is also a training image")
+        caveats = {
+            "image(s) left out, for want of outlines or of a trained eye": sum(map(len, self.split))
+            - len(train)
+            - len(test),
+            "copies of training images not scored": (~unseen).sum(),
+            "test subject(s) also in the training set": self.detects_attacks
+            * len({*train["subject"]} & {*test["subject"]}),
+        }
+        object.__setattr__(self, "note", "; ".join(f"{n} {what}" for what, n in caveats.items() if n))
+        object.__setattr__(self, "split", Split(train, test[unseen]))
+        object.__setattr__(self, "_fingerprints", (list(trained), list(tested[unseen])))
 
     @property
     def detects_attacks(self) -> bool:
@@ -65,6 +86,8 @@ class Run:
         return labels.astype(np.int64)
 
     def build(self, pretrained: bool) -> nn.Module:
+        if self.model == "A-PBS":
+            return APBS(pretrained, self.attend)
         if self.detects_attacks:
             return DETECTORS[self.model](pretrained)
         return recogniser(self.model, len(self.classes), pretrained)
@@ -76,7 +99,8 @@ class Run:
         if start == "imagenet":
             start += ":" + weights.checksum("DenseNet121" if self.detects_attacks else self.model)
         return {"method": METHOD, "model": self.model, "weights": start, "view": self.view, "seed": self.seed} | {
-            "recipe": asdict(self.recipe)
+            "recipe": asdict(self.recipe),
+            "attend": sorted(self.attend) if self.model == "A-PBS" else [],
         }
 
     @cached_property
@@ -89,10 +113,6 @@ class Run:
     def test_key(self) -> str:
         """Names the test images."""
         return _digest([self._fingerprints[1], self._outlines(self.split.test)])
-
-    @cached_property
-    def _fingerprints(self) -> list[list[str]]:
-        return [[fingerprint(path) for path in side["path"]] for side in self.split]
 
     def _outlines(self, rows: pd.DataFrame) -> list[Any]:
         return (rows[OUTLINES].to_numpy(float).round(4) + 0.0).tolist() if needs_outlines(self.view) else []

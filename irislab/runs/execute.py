@@ -5,8 +5,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
+import pandas as pd
 import torch
 from filelock import FileLock
+from numpy.typing import NDArray
 from torch import nn
 
 import irislab
@@ -37,6 +40,12 @@ def load_network(result: Result) -> nn.Module:
     """The network that gave this result, on the CPU and in evaluation mode."""
     with _locked(result.run) as cache:
         return _network(result.run, cache, result.record["finished"], "")[0].cpu().eval()
+
+
+def embeddings(result: Result, rows: pd.DataFrame) -> NDArray[np.float32]:
+    """A trained recogniser's features for any images, as unit vectors."""
+    batches = stream_views(rows, result.run.view, result.run.recipe.size, title="embedding")
+    return training.embed(load_network(result), batches, hardware.detect())
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
 
+from irislab.errors import Unavailable
 from irislab.intervals import Scores
 from irislab.runs.description import Run
 
@@ -39,11 +40,11 @@ class Result:
         and an impostor one for every other eye.
         """
         picked = np.ones(len(self.test), bool) if where is None else np.asarray(where, bool)
+        if not picked.any():
+            raise Unavailable("the test set has no such images")
         outputs, labels = self.outputs[picked].astype(np.float64), self.run.labels(self.test)[picked]
-        subjects = pd.factorize(self.test["subject"])[0][picked]
         if self.run.detects_attacks:
             outputs, positive = expit(outputs), labels == 1
         else:
             positive = labels[:, None] == np.arange(outputs.shape[1])
-            subjects = np.broadcast_to(subjects[:, None], outputs.shape)
-        return Scores(outputs[positive], outputs[~positive], subjects[positive], subjects[~positive])
+        return Scores.of(outputs, positive, self.test["subject"][picked], self.run.note)

@@ -31,7 +31,7 @@ def photograph(scene: Field, nearness: Field, pose: Pose) -> NDArray[np.uint8]:
     if sensor.daylight:
         light *= 1 + 0.3 * sensor.daylight * noise(rng, pose.shape, pose.shape[0] / 3)
 
-    grey = 255 * np.maximum(light, 1e-6) ** sensor.gamma
+    grey: NDArray = 255 * np.maximum(light, 1e-6) ** sensor.gamma
     spread = sensor.noise * pose.shape[1] / LEAST_WIDTH * float(np.exp(rng.normal(0, 0.15)))
     grey += spread * np.sqrt(0.3 + grey * (0.7 / 128)) * rng.standard_normal(pose.shape, dtype=np.float32)
     if sensor.sharpen:

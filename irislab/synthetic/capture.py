@@ -3,7 +3,7 @@
 import zlib
 from dataclasses import dataclass, fields
 from numbers import Integral
-from typing import Self
+from typing import Any, Self
 from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
@@ -69,8 +69,9 @@ class Capture:
         kinds = {"subject": int, "gaze_deg": float, "shot": int, "width": int}
         try:
             pairs = parse_qsl(path.partition(":")[2], strict_parsing=True)
-            given = {name: kinds.get(name, str)(value) for name, value in pairs}
-            return cls(**given | {"without": tuple(value for name, value in pairs if name == "without")})
+            given: dict[str, Any] = {name: kinds.get(name, str)(value) for name, value in pairs}
+            given["without"] = tuple(value for name, value in pairs if name == "without")
+            return cls(**given)
         except (TypeError, ValueError) as error:
             raise InputError(f"{path!r} does not describe a synthetic frame: {error}") from error
 

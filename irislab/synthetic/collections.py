@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from irislab.datasets.databases import LIVDET
 from irislab.datasets.manifest import OUTLINES
 from irislab.errors import unknown
 from irislab.profiles import Attacks, Profile, Rig
@@ -26,7 +27,7 @@ IMAGES_PER_SUBJECT = 12
 class Kind(NamedTuple):
     """Images that share a label: how many the real database has, and what each may show."""
 
-    count: int
+    images: int
     lenses: tuple[str, ...] = ("",)
     printouts: tuple[str, ...] = ("",)
 
@@ -132,11 +133,13 @@ def stand_in(database: str, size: Attacks, draw: int = 0) -> pd.DataFrame:
     if database not in STAND_INS:
         raise unknown("database", database, STAND_INS)
     name, parts = STAND_INS[database]
-    tested = sum(kind.count for part in parts[1:] for kind in part.kinds)
+    tested = sum(kind.images for part in parts[1:] for kind in part.kinds)
     tables = []
     for number, part in enumerate(parts):
-        counts = np.array([kind.count for kind in part.kinds])
+        counts = np.array([kind.images for kind in part.kinds])
         share = min(1, size.test / tested if number else size.train / counts.sum())
+        if database not in LIVDET:
+            share = min(1, size.lenses / (tested + sum(kind.images for kind in parts[0].kinds)))
         counts = np.diff(np.round(counts.cumsum() * share), prepend=0).astype(int)
         # Kinds are shuffled over the subjects, so that who is shown says nothing about the label.
         rng = seeded(name, part.split, draw)
@@ -148,8 +151,8 @@ def stand_in(database: str, size: Attacks, draw: int = 0) -> pd.DataFrame:
             eye = "left" if shot < IMAGES_PER_SUBJECT // 2 else "right"
             captures.append(Capture(first + subject, 0, shot, eye, sensor, lens=lens, printout=printout))
         attacks = pd.Series([_attack_type(capture) for capture in captures], dtype=str)
-        labels = {"label": np.where(attacks.isna(), "bona_fide", "attack"), "attack_type": attacks}
-        tables.append(_manifest(captures, name).assign(**labels, split=part.split, stands_in_for=database))
+        table = _manifest(captures, name).assign(label=np.where(attacks.isna(), "bona_fide", "attack"))
+        tables.append(table.assign(attack_type=attacks, split=part.split, stands_in_for=database))
     return pd.concat(tables, ignore_index=True)
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from irislab.synthetic import lenses
 from irislab.fields import Field, bell, mix, ramp, sample
+from irislab.synthetic import lenses
 from irislab.synthetic.optics import PUPIL_ASPECT, ROOT, Rays, trace
 from irislab.synthetic.pose import Pose
 from irislab.synthetic.stroma import SHAPE, give, stroma
@@ -60,7 +60,7 @@ def _iris(pose: Pose, rays: Rays) -> tuple[Field, Field]:
         facing = found[..., 2] * (rays.slope_x * x + rays.slope_y * y) + found[..., 3] * (
             rays.slope_y * x - rays.slope_x * y
         )
-        brightness = found[..., 0] * np.clip(1 - 0.56 * facing / (beyond_pupil + pose.pupil_radius + 1e-3), 0.5, 1.5)
+        brightness = found[..., 0] * np.clip(1 - 0.45 * facing / (beyond_pupil + pose.pupil_radius + 1e-3), 0.5, 1.5)
     return brightness, ramp(beyond_pupil * pose.scale, 0.8, -0.8)
 
 

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from irislab.fields import Field, ramp, sample
 from irislab.jit import compiled
 from irislab.synthetic.anatomy import SCLERA_RADIUS
-from irislab.fields import Field, ramp, sample
 from irislab.synthetic.pose import Pose
 
 STEP = 0.25  # mm
@@ -86,7 +86,7 @@ def look(pose: Pose, z: Field, outside: Field) -> Surface:
     (upper, lower), (rest_upper, rest_lower) = pose.body.lids(X, pose.opening), pose.body.lids(X)
     rest_y = Y + np.where((upper + lower) / 2 > Y, rest_upper - upper, rest_lower - lower) * ramp(outside, 8, 0)
     maps = cv2.merge([outside, *(part.astype(np.float32) for part in (rest_y, diffuse, gloss))])
-    return Surface(x, y, nearness, *cv2.split(on_grid(maps, x, y)))  # type: ignore[call-arg]
+    return Surface(x, y, nearness, *(np.asarray(part, np.float32) for part in cv2.split(on_grid(maps, x, y))))
 
 
 @compiled

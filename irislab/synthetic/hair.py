@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from irislab.fields import Field
 from irislab.jit import compiled
 from irislab.synthetic.face import on_grid
-from irislab.fields import Field
 from irislab.synthetic.pose import Pose
 
 ALONG = np.linspace(0, 1, 7)[:, None, None]

@@ -5,8 +5,8 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from irislab.synthetic.capture import seeded
 from irislab.fields import Field, bell, blur, mix, noise, ramp, sample
+from irislab.synthetic.capture import seeded
 from irislab.synthetic.optics import Rays
 from irislab.synthetic.pose import Pose
 

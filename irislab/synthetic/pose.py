@@ -83,7 +83,7 @@ def pose(capture: Capture) -> Pose:
         float(width / 2 + scale * (0.9 * right - iris_centre[0])),
         float(shape[0] / 2 + scale * (0.7 * down + 1.0)),
     )
-    radius = body.pupil_radius * float(np.exp(0.15 * dilation))
+    radius = body.pupil_radius * float(np.exp(0.12 * dilation))
     # The pupil's centre moves towards the temple as it dilates.
     centre = (
         body.pupil_centre[0] - 0.13 * (radius - body.pupil_radius) + 0.015 * wander[0],

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from irislab.ellipse import Ellipse
+from irislab.fields import bell, mix, ramp
 from irislab.synthetic import face, optics, skin
 from irislab.synthetic.camera import photograph
 from irislab.synthetic.capture import Capture
 from irislab.synthetic.cornea import cornea
-from irislab.fields import bell, mix, ramp
 from irislab.synthetic.hair import hair
 from irislab.synthetic.pose import Pose, pose
 from irislab.synthetic.printouts import printed

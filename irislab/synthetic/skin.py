@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from irislab.synthetic.anatomy import Anatomy
 from irislab.fields import Field, bell, blur, mix, noise, ramp, sample
+from irislab.synthetic.anatomy import Anatomy
 
 STEP = 0.08  # mm
 X = np.arange(-26, 26, STEP, dtype=np.float32)

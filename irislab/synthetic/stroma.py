@@ -5,8 +5,8 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from irislab.synthetic.anatomy import Anatomy
 from irislab.fields import Field, bell, blur, noise, ramp, sample
+from irislab.synthetic.anatomy import Anatomy
 
 SHAPE = (128, 1024)
 
@@ -58,13 +58,13 @@ def stroma(body: Anatomy) -> Field:
             noise(rng, around, 1, 70), -0.3, 0.7
         )
 
-    contrast = rng.uniform(0.4, 1.1)  # some irises are nearly smooth in the infrared
+    contrast = rng.uniform(0.3, 1.2)  # some irises are nearly smooth in the infrared
     detail = 0.05 * fibres + 0.05 * bumps + 0.09 * collarette - 0.27 * crypts - 0.12 * furrows
     zones = rng.uniform(-0.12, 0.14) * (1 - ciliary) + 0.045 * noise(rng, SHAPE, 50, 110) - 0.16 * ramp(rho, 0.7, 1.0)
     ruff = 1 - 0.7 * ramp(rho + 0.006 * noise(rng, around, 1, 9), 0.035, 0.0)
     reflectance = rng.uniform(0.2, 0.34) * np.exp(contrast * detail + zones) * ruff
 
-    dome = (rng.uniform(0.25, 0.8) + 0.12 * noise(rng, SHAPE, 60, 120)) * np.sin(np.pi * rho**0.65)
+    dome = (0.12 + 0.95 * rng.uniform() ** 1.7 + 0.1 * noise(rng, SHAPE, 60, 120)) * np.sin(np.pi * rho**0.65)
     height = dome + ramp(rho, 0, 0.1) * (
         0.008 * fibres + 0.022 * bumps + 0.1 * collarette - 0.2 * crypts - 0.05 * furrows
     )
