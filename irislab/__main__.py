@@ -1,0 +1,3 @@
+from irislab.cli import main
+
+raise SystemExit(main())
