@@ -10,8 +10,10 @@ from unittest.mock import patch
 
 import nbformat
 import papermill
+import zmq
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from papermill.exceptions import PapermillExecutionError
+from traitlets.config import Config
 
 from irislab import cluster, course, parameters, progress
 from irislab.datasets.check import check
@@ -97,6 +99,7 @@ def _execute(notebook: course.Notebook, values: dict[str, Any], folder: OutputFo
             stdout_file=sys.stdout,
             start_timeout=300,
             execution_timeout=timeout,
+            config=Config({"KernelManager": {"transport_encryption": "auto" if zmq.has("curve") else "disabled"}}),
         )
     except PapermillExecutionError as error:
         if error.ename == "Unavailable":

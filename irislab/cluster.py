@@ -23,7 +23,8 @@ _ONE_AT_A_TIME = threading.Lock()
 def check_workers(address: str) -> None:
     """Fail early if the scheduler is out of reach, or a worker that has joined is of no use."""
     with _connect(address) as (client, token):
-        client.run(_join, token, irislab.__version__)
+        if not client.run(_join, token, irislab.__version__):
+            print(f"No worker has joined {address} yet. Runs will wait for one.", flush=True)
 
 
 def execute_all(address: str, runs: "list[tuple[str, Run]]", trained_since: float) -> Iterator[tuple[int, str]]:
@@ -33,7 +34,7 @@ def execute_all(address: str, runs: "list[tuple[str, Run]]", trained_since: floa
 
         shared = token, irislab.__version__, os.environ.get("IRISLAB_WEIGHTS", ""), trained_since
         futures = {client.submit(_work, *job, *shared, pure=False): at for at, job in enumerate(runs)}
-        for future, source in as_completed(futures, with_results=True):
+        for future, source in as_completed(futures, loop=client.loop, with_results=True):
             yield futures[future], source
 
 

@@ -34,10 +34,10 @@ class Scores:
     @classmethod
     def of(cls, values: ArrayLike, positive: ArrayLike, subjects: ArrayLike, note: str = "") -> Self:
         """From one score, or one row of scores, per image; a mask of the positive ones; and each image's subject."""
-        values, positive = np.asarray(values, float), np.asarray(positive, bool)
+        values, positive = np.asarray(values), np.asarray(positive, bool)
         if positive.all() or not positive.any():
             raise Unavailable("these images give scores of one class only")
-        names = pd.util.hash_array(np.asarray(subjects, str).astype(object))
+        names = pd.util.hash_array(np.asarray(subjects, str).astype(object)).astype(np.uint32)
         owners = np.broadcast_to(names, values.T.shape).T
         return cls(values[positive], values[~positive], owners[positive], owners[~positive], note)
 
@@ -63,13 +63,15 @@ def bootstrap(metric: Metric, scores: Scores | Sequence[Scores], level: float = 
     return _weighted_sum(metric, _mean_of(scores, 1), level)
 
 
-def difference(metric: Metric, first: Scores | Sequence[Scores], second: Scores | Sequence[Scores]) -> Estimate:
-    """`first` minus `second`, paired: each resample draws the same subjects for both. `second` may be empty."""
-    return _weighted_sum(metric, _mean_of(first, 1) + _mean_of(second, -1), 0.95)
+def difference(metric: Metric, first: Scores | Sequence[Scores], second: Scores | Sequence[Scores] | None) -> Estimate:
+    """`first` minus `second`, paired: each resample draws the same subjects for both. With no `second`, it is `first`."""
+    return _weighted_sum(metric, _mean_of(first, 1) + ([] if second is None else _mean_of(second, -1)), 0.95)
 
 
 def _mean_of(scores: Scores | Sequence[Scores], sign: int) -> list[tuple[float, Scores]]:
     sets = [scores] if isinstance(scores, Scores) else scores
+    if not sets:
+        raise Unavailable("the data gives no scores for this comparison")
     return [(sign / len(sets), one) for one in sets]
 
 

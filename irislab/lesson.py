@@ -66,17 +66,18 @@ class Lesson(Publisher):
 
     def one_database(self, wanted: str) -> str:
         """`wanted`, unless that is the default and the manifest holds just one database."""
-        return next(iter(self._databases)) if len(self._databases) == 1 and wanted == DEFAULT_DATABASE else wanted
+        only_one = not self.is_synthetic and len(self._databases) == 1
+        return next(iter(self._databases)) if only_one and wanted == DEFAULT_DATABASE else wanted
 
     def attacks(self, database: str) -> pd.DataFrame:
         """One database of bona fide and attack images: the manifest's rows, or else its synthetic stand-in."""
-        if self.rows is None:
-            return collections.stand_in(database, self.profile.attacks)
+        if self.rows is None and database not in self._databases:
+            self._databases[database] = collections.stand_in(database, self.profile.attacks)
         if not self._databases:
             raise Unavailable("the manifest labels no image as bona_fide or attack")
         if database not in self._databases:
             raise Unavailable("the manifest does not hold this database")
-        return self._databases[database]
+        return self._databases[database].copy()
 
     def name_of(self, database: str) -> str:
         """A database's name for a title, which must not pass a stand-in off as the real thing."""

@@ -71,6 +71,11 @@ def check(paths: Sequence[Path]) -> Report:
     report.errors = [describe(path, problems) for path, problems in zip(paths, errors, strict=True) if problems]
     report.warnings = [describe(path, problems) for path, problems in zip(paths, copies, strict=True) if problems]
     for database, part in rows.groupby(facts[:, 3]):
+        for column in ("label", "gaze_deg", "split"):
+            if 0 < len(blank := part.index[~has(part, column)]) < len(part):
+                report.warnings.append(
+                    f"{len(blank)} row(s), from row {blank[0][1]}, have no {column}. What needs it leaves them out."
+                )
         if both := shared_subjects(part):
             lines = [f"{name} (row {part.index[part['subject'] == name][0][1]})" for name in both[:10]]
             report.warnings.append(

@@ -58,7 +58,7 @@ def standardise(table: pd.DataFrame) -> Problems:
 
 
 def read_manifests(paths: Iterable[str | Path]) -> pd.DataFrame:
-    """Several manifests as one. A subject's name means the same person in all of them."""
+    """Several manifests as one. Within a database, a subject's name means the same person in all of them."""
     return pd.concat([read_manifest(path) for path in paths], ignore_index=True)
 
 
@@ -92,9 +92,9 @@ def has(rows: pd.DataFrame, *columns: str) -> pd.Series:
 
 
 def identities(rows: pd.DataFrame) -> pd.Series:
-    """The class of each image: one eye of one subject."""
-    eye = rows.reindex(columns=["eye"])["eye"].fillna("").astype(str)
-    return rows["subject"] + "/" + eye
+    """The class of each image: one eye of one subject. Two databases' subjects 001 are different people."""
+    parts = rows.reindex(columns=["database", "eye"]).astype(str).fillna("")
+    return parts["database"] + "/" + rows["subject"] + "/" + parts["eye"]
 
 
 def _resolve(cell: str, folder: Path) -> str:

@@ -25,6 +25,7 @@ class Code:
     columns: int  # compared around the iris
     shift: int  # the largest rotation tried, each way
     shift_step: int
+    detrend: float = 0  # remove shading that is smoother than this
     fragile: float = 0  # the share of bits, those nearest to flipping, that is masked
     full_overlap: float = 0  # comparing less than this share of the bits draws a distance towards 0.5
 
@@ -40,7 +41,9 @@ class Code:
 
 # The sizes of OSIRIS 4.1, which Karakaya used: 1,536 bits.
 PAPER = Code(((9, 15), (9, 27), (9, 51)), (12, 22, 41), tuple(range(6, 49, 6)), 32, shift=10, shift_step=1)
-DENSE = Code(((11, 31), (11, 59)), (18, 36), tuple(range(4, 52, 3)), 256, 20, 2, fragile=0.2, full_overlap=0.8)
+DENSE = Code(
+    ((11, 31), (11, 59)), (18, 36), tuple(range(4, 52, 3)), 256, 20, 2, detrend=18, fragile=0.2, full_overlap=0.8
+)
 
 
 class Template(NamedTuple):
@@ -62,6 +65,10 @@ def encode(image: NDArray[np.uint8], found: Segmentation, code: Code = DENSE) ->
     smooth = blur(image.astype(np.float32), max(found.iris.rx, found.iris.ry) / 200)
     strip = np.log(unwrap(smooth, found.pupil, found.iris, STRIP) + 20)
     usable = (unwrap(found.mask.astype(np.float32), found.pupil, found.iris, STRIP) > 0.5).astype(np.float32)
+    if code.detrend:  # lids and lamps shade all irises alike, which would make strangers agree
+        wrapped = np.tile(np.dstack([strip * usable, usable]), (1, 3, 1))
+        shading = cv2.GaussianBlur(wrapped, (0, 1), code.detrend)[:, STRIP[1] : -STRIP[1]]
+        strip = strip - shading[..., 0] / np.maximum(shading[..., 1], 1e-3)
 
     planes, valid = [], []
     for (height, width), wavelength in zip(code.kernels, code.wavelengths, strict=True):

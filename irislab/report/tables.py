@@ -85,7 +85,9 @@ def counted(counts: Grid[int], metric: str = "images") -> pd.DataFrame:
 
 def published(item: str) -> pd.DataFrame:
     """The numbers that the paper gives for an item, such as `fang/table2`."""
-    return pd.read_csv(bundled("data_manifests") / "published" / f"{item}.csv").fillna({"note": ""})
+    return pd.read_csv(bundled("data_manifests") / "published" / f"{item}.csv", dtype={"note": str}).fillna(
+        {"note": ""}
+    )
 
 
 def beside_paper(item: str, table: pd.DataFrame) -> pd.DataFrame:
@@ -99,7 +101,7 @@ def beside_paper(item: str, table: pd.DataFrame) -> pd.DataFrame:
             quoted.assign(place=range(len(quoted))), "outer", on, suffixes=("", "_paper")
         )
         table = table.sort_values(["order", "place"], ignore_index=True).drop(columns=["order", "place"])
-        notes = zip(table["note"].fillna(""), table.pop("note_paper").fillna(""), strict=True)
+        notes = zip(table["note"].astype(str).fillna(""), table.pop("note_paper").fillna(""), strict=True)
         table["note"] = ["; ".join(filter(None, pair)) for pair in notes]
     return table.reindex(columns=[*keys(table), *LABELS, *VALUES])
 

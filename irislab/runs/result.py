@@ -42,9 +42,9 @@ class Result:
         picked = np.ones(len(self.test), bool) if where is None else np.asarray(where, bool)
         if not picked.any():
             raise Unavailable("the test set has no such images")
-        outputs, labels = self.outputs[picked].astype(np.float64), self.run.labels(self.test)[picked]
+        outputs, labels = self.outputs[picked], self.run.labels(self.test)[picked]
         if self.run.detects_attacks:
-            outputs, positive = expit(outputs), labels == 1
+            outputs, positive = expit(outputs.astype(np.float64)), labels == 1  # in float32, sure answers tie at 1
         else:
             positive = labels[:, None] == np.arange(outputs.shape[1])
         return Scores.of(outputs, positive, self.test["subject"][picked], self.run.note)
