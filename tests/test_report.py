@@ -1,0 +1,87 @@
+import subprocess
+
+import matplotlib.pyplot as plt
+import pandas as pd
+import pytest
+from conftest import ROOT
+
+from irislab.errors import InputError, Unavailable
+from irislab.grid import grid
+from irislab.intervals import Scores
+from irislab.lesson import Lesson
+from irislab.report.tables import measure, published
+
+SCORES = Scores.of([0.9, 0.1, 0.4, 0.6] * 2, [True, False] * 4, list("aabbccdd"))
+
+
+def test_ours_stands_beside_the_papers_number(tmp_path):
+    def scores(view, train_set):
+        if view != "Ocular":
+            raise Unavailable("no outlines")
+        return SCORES
+
+    table = measure(grid(scores, view=["Ocular", "OcularIris"], train_set=["F"]), "EER", "TDR")
+    Lesson(out=str(tmp_path)).table("karakaya/table3", table, "a title")
+    saved = pd.read_csv(tmp_path / "karakaya" / "table3.csv")
+    assert list(saved)[-6:] == ["metric", "unit", "ours", "ci_low", "ci_high", "paper"]
+    assert saved.loc[0, ["ours", "paper", "data", "profile"]].tolist() == [50, 8.25, "synthetic eyes", "quick"]
+    assert "cannot resolve an FDR of 0.2%" in saved["note"][1]
+    assert pd.isna(saved["ours"][2]) and saved["note"][2] == "unavailable: no outlines"
+    assert "*paper 8.25*" in (tmp_path / "karakaya" / "table3.md").read_text()
+
+
+def test_users_text_stays_text(tmp_path):
+    lesson, names = Lesson(out=str(tmp_path)), ["=1+1", "<b>|", r"$\x$"]
+    figure, axes = plt.subplots()
+    axes.set_title(names[2])  # as mathematics, this would not even draw
+    lesson.figure("fang/fig2", figure, "names", measure(grid(lambda database: SCORES, database=names), "EER"))
+    assert "\n'=1+1," in (tmp_path / "fang" / "fig2.csv").read_text()
+    text = (tmp_path / "fang" / "fig2.md").read_text()
+    assert r"&lt;b&gt;\|" in text and r"\$\\x\$" in text
+
+
+def test_a_full_disk_leaves_the_good_figure(tmp_path, monkeypatch):
+    lesson = Lesson(out=str(tmp_path))
+    lesson.figure("fang/fig1", plt.subplots()[0], "good")
+    before = {file: file.read_bytes() for file in (tmp_path / "fang").iterdir()}
+
+    def half_written(path, **_):
+        path.write_bytes(b"half")
+        if path.suffix == ".pdf":
+            raise OSError("No space left on device")
+
+    figure = plt.subplots()[0]
+    monkeypatch.setattr(figure, "savefig", half_written)
+    with pytest.raises(OSError, match="No space"):
+        lesson.figure("fang/fig1", figure, "bad")
+    assert {file: file.read_bytes() for file in (tmp_path / "fang").iterdir()} == before
+
+
+def test_own_data_stays_out_of_git(pictures, tmp_path, monkeypatch):
+    def git(*arguments):
+        return subprocess.run(["git", *arguments], capture_output=True, text=True, check=True).stdout
+
+    (repository := tmp_path / "repository" / "figures").mkdir(parents=True)
+    monkeypatch.chdir(repository.parent)
+    git("init")
+    (repository / "committed.png").touch()
+    git("add", ".")
+    Lesson(manifest=pictures).figure("fang/fig3", plt.subplots()[0], "private")
+    assert (repository.parent / "results" / "fang" / "fig3.png").exists()
+    assert git("status", "--short") == "A  figures/committed.png\n"
+    with pytest.raises(InputError, match="committed files"):
+        Lesson(manifest=pictures, out="figures")
+
+
+@pytest.mark.parametrize("item", ["fang/table2", "fang/table5"])
+def test_the_transcribed_hters_are_means_of_their_rates(item):
+    rates = published(item).pivot(index=["database", "model"], columns="metric", values="paper")
+    odd = rates[(rates["HTER"] - (rates["APCER"] + rates["BPCER"]) / 2).abs() > 0.011]
+    assert list(odd.index) == ([("Notre Dame", "D-NetPAD")] if item == "fang/table2" else [])
+
+
+def test_every_transcribed_number_is_in_its_paper(reference):
+    for file in (ROOT / "data_manifests" / "published").glob("*/*.csv"):
+        (paper,) = (reference.parent / "papers").glob(f"{file.parent.name}*")
+        text = paper.read_text().replace(",", "")
+        assert [n for n in pd.read_csv(file, dtype=str)["paper"].dropna() if n not in text] == [], file
