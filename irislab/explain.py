@@ -15,7 +15,6 @@ from irislab.errors import InputError, unknown
 from irislab.models.pad import Detector
 
 SIGNS = {"attack": 1, "bona_fide": -1}
-PIXELS_PER_BATCH = 4 * 224**2  # small batches stay in the processor's cache
 
 
 def score_cam(model: Detector, images: Tensor, target: str = "attack") -> NDArray[np.float32]:
@@ -55,7 +54,7 @@ class _StreamingScoreCAM(ScoreCAM):
     def get_cam_weights(self, image: Tensor, layer: Any, targets: Any, activations: NDArray, grads: Any) -> NDArray:
         channels = torch.from_numpy(activations[0]).to(image.device)[:, None]
         scores = []
-        for part in channels.split(max(1, PIXELS_PER_BATCH // image[0, 0].numel())):
+        for part in channels.split(self.hardware.batch(image[0, 0].numel())):
             masks = functional.interpolate(part, image.shape[2:], mode="bilinear", align_corners=True)
             masks = masks - masks.amin(dim=(2, 3), keepdim=True)
             masks = masks / (masks.amax(dim=(2, 3), keepdim=True) + 1e-8)  # a dead channel masks everything

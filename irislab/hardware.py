@@ -17,6 +17,10 @@ class Hardware:
     def precision(self) -> str:
         return "bf16" if self.bf16 else "float32"
 
+    def batch(self, pixels: int) -> int:
+        """How many images of this size to score at once. On a CPU, small batches stay in the cache."""
+        return max(1, (4 if self.device.type == "cpu" else 32) * 224**2 // pixels)
+
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16)
 

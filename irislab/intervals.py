@@ -64,7 +64,7 @@ def bootstrap(metric: Metric, scores: Scores | Sequence[Scores], level: float = 
 
 
 def difference(metric: Metric, first: Scores | Sequence[Scores], second: Scores | Sequence[Scores] | None) -> Estimate:
-    """`first` minus `second`, paired: each resample draws the same subjects for both. With no `second`, it is `first`."""
+    """`first` minus `second`, paired: each resample draws the same subjects for both. None counts as 0."""
     return _weighted_sum(metric, _mean_of(first, 1) + ([] if second is None else _mean_of(second, -1)), 0.95)
 
 

@@ -41,7 +41,7 @@ class Lesson(Publisher):
         self._databases = {} if self.rows is None else by_database(self.rows)
         self._trained_since = float(os.environ.get(RETRAIN_SINCE, time.time())) if as_bool("retrain", retrain) else 0
         folder = output_folder(Path(str(out or "results")), private=bool(paths) or not out)
-        super().__init__(folder, data_label(paths, self.rows), self.profile.name)
+        super().__init__(folder, data_label(paths, self.rows), self.profile.name, private=bool(paths))
 
     def __repr__(self) -> str:
         return f"Data: {self.data}. Profile: {self.profile.name}."

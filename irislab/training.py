@@ -57,7 +57,9 @@ def fit(
     optimiser = _optimiser(model, recipe)
     # Batches of nearly equal size, since a last batch of one or two images would upset batch normalisation.
     steps = max(1, min(math.ceil(len(images) / recipe.batch), len(images) // 2))
-    epochs = max(recipe.epochs, math.ceil(recipe.min_steps / steps))
+    # With one image of each of many classes, a fixed number of updates ends before the loss has fallen.
+    least = recipe.min_steps and max(recipe.min_steps, int(labels.max()) + 1)
+    epochs = max(recipe.epochs, math.ceil(least / steps))
     log = checkpoints.resume(checkpoint, model, optimiser) if checkpoint else []
 
     with bar(title, total=epochs * steps, initial=len(log) * steps) as progress:
@@ -98,10 +100,11 @@ def predict(model: nn.Module, batches: Iterable[NDArray[np.uint8]], hardware: Ha
     """Attack logits (N,) from a detector, or log-probabilities (N, classes) from a recogniser."""
     model.to(hardware.device, memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
     parts = []
-    for images in batches:
-        with torch.inference_mode(), hardware.autocast():
-            output = model(as_input(torch.as_tensor(images, device=hardware.device)))
-        parts.append(output.logit.cpu() if isinstance(output, PadOutput) else _log_softmax(output.cpu()))
+    for batch in batches:
+        for images in torch.as_tensor(batch, device=hardware.device).split(hardware.batch(batch[0].size)):
+            with torch.inference_mode(), hardware.autocast():
+                output = model(as_input(images))
+            parts.append(output.logit.cpu() if isinstance(output, PadOutput) else _log_softmax(output.cpu()))
     scores = torch.cat(parts).float().numpy()
     if not np.isfinite(scores).all():
         raise Diverged("The network's scores are not finite: its training diverged. Try a lower rate.")

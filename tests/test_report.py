@@ -73,6 +73,16 @@ def test_own_data_stays_out_of_git(pictures, tmp_path, monkeypatch):
         Lesson(manifest=pictures, out="figures")
 
 
+def test_a_live_notebook_links_to_a_users_eyes_and_does_not_hold_them(pictures, tmp_path, monkeypatch):
+    shown = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("irislab.report.publisher.is_live", lambda: True)
+    monkeypatch.setattr("irislab.report.publisher.display", shown.append)
+    Lesson(manifest=pictures).figure(None, plt.figure().add_subplot().imshow([[0, 1]]).figure, "mine")
+    (file,) = (tmp_path / "results" / "shown").glob("*.jpg")
+    assert [output.data for output in shown] == [f"![mine](results/shown/{file.name})"]
+
+
 @pytest.mark.parametrize("item", ["fang/table2", "fang/table5"])
 def test_the_transcribed_hters_are_means_of_their_rates(item):
     rates = published(item).pivot(index=["database", "model"], columns="metric", values="paper")

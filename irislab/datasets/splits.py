@@ -22,7 +22,7 @@ class Split(NamedTuple):
 def gaze_split(rows: pd.DataFrame, name: str) -> Split:
     """One of the eight training sets of Karakaya's Table 1, and every off-angle image that is not in it.
 
-    O holds all off-angle images, so the frontal ones are left to test it. F-held-out keeps back a third of each
+    O holds all off-angle images, so the frontal ones are left to test it. F-held-out keeps back about a third of each
     eye's frontal images and tests on those. Images of one eye and angle are taken in the manifest's order.
     """
     if name not in {*SPLITS, FRONTAL_HOLD_OUT}:
@@ -43,7 +43,7 @@ def gaze_split(rows: pd.DataFrame, name: str) -> Split:
         trained, tested = tested, ~tested
     else:
         tested = ~tested
-        trained = tested & (series.cumcount() < (series.transform("size") * 2 // 3).clip(lower=1))
+        trained = tested & (series.cumcount() < (series.transform("size") * 2 / 3).round())
     # The set is closed: an eye that was never enrolled has no genuine score.
     split = Split(rows[trained], rows[tested & ~trained & eye.isin(eye[trained])])
     if eye[trained].nunique() < 2:

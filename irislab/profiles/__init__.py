@@ -67,7 +67,7 @@ class Recipe(_Section):
     halve_every: int = _between(1, 10_000)  # epochs, under the "halve" schedule
     batch: int = _between(2, 4096)
     epochs: int = _between(1, 10_000)
-    min_steps: int = _between(0, 1_000_000)  # a small training set gets more epochs, to reach this many updates
+    min_steps: int = _between(0, 1_000_000)  # unless 0, epochs are added to reach this many updates, and one a class
     flip: bool = _one_of(True, False)  # mirror half of the training images
     shift: float = _between(0, 0.5)  # move each training image by up to this share of its side
     pixel_weight: float = _between(0, 1)  # the lambda of the PBS loss

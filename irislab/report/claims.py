@@ -45,7 +45,11 @@ class Ledger:
             found, outcome, note = Estimate(math.nan, math.nan, math.nan), INCONCLUSIVE, f"unavailable: {reason}"
         low, high = expect
         allowed = (
-            f"below {high:g}" if low == -math.inf else f"above {low:g}" if high == math.inf else f"{low:g} to {high:g}"
+            f"below {high:g}"
+            if low == -math.inf
+            else f"above {low:g}"
+            if high == math.inf
+            else f"from {low:g} to {high:g}"
         )
         self.rows.append(
             {"section": section, "claim": claim, "paper_evidence": evidence, "comparison": comparison, "metric": metric}

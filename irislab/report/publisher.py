@@ -1,5 +1,6 @@
 """The one way in which a notebook shows and saves a table or a figure."""
 
+import hashlib
 import inspect
 import io
 import textwrap
@@ -18,15 +19,17 @@ from irislab.errors import Unavailable
 from irislab.kernel import is_live
 from irislab.report import style, tables
 from irislab.report.folder import OutputFolder
-from irislab.storage import atomic
+from irislab.storage import atomic, make_ignored
 
+LINKED = Path("results", "shown")  # beside the notebook, where JupyterLab can serve it
 AUTHORS = {"fang": "Fang et al.", "karakaya": "Karakaya"}
 
 
 class Publisher:
     """Labels everything with its data and profile. Pass `data` for what does not come from the lesson's data."""
 
-    def __init__(self, folder: OutputFolder, data: str, profile: str) -> None:
+    def __init__(self, folder: OutputFolder, data: str, profile: str, private: bool) -> None:
+        self._private = private
         self.folder, self.data, self._profile_name = folder, data, profile
         style.use()
 
@@ -97,7 +100,14 @@ class Publisher:
         kind, buffer = "jpeg" if any(axes.images for axes in figure.axes) else "png", io.BytesIO()
         figure.savefig(buffer, format=kind, dpi=80, pil_kwargs={"quality": 88})
         plt.close(figure)
-        display(Image(buffer.getvalue(), format=kind, alt=title))
+        if kind == "jpeg" and self._private and not data and is_live():
+            # JupyterLab saves outputs into the notebook, which may be committed. So a user's eyes are only linked.
+            make_ignored(LINKED)
+            file_name = LINKED / f"{hashlib.sha256(buffer.getvalue()).hexdigest()[:16]}.jpg"
+            file_name.write_bytes(buffer.getvalue())
+            display(Markdown(f"![{tables.escape(title)}]({file_name.as_posix()})"))
+        else:
+            display(Image(buffer.getvalue(), format=kind, alt=title))
         if text and show_numbers:
             display(Markdown(text))
 
