@@ -1,6 +1,5 @@
 """Score-CAM: which parts of an image speak for a detector's decision."""
 
-import copy
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from torch.nn import functional
 
 from irislab import hardware
 from irislab.errors import InputError, unknown
+from irislab.models.frozen import frozen
 from irislab.models.pad import Detector
 
 SIGNS = {"attack": 1, "bona_fide": -1}
@@ -28,19 +28,18 @@ def score_cam(model: Detector, images: Tensor, target: str = "attack") -> NDArra
     images = torch.as_tensor(images, dtype=torch.float32)
     if images.ndim != 4 or images.shape[1] != 3 or not len(images) or not images.isfinite().all():
         raise InputError(f"Score-CAM needs finite images of shape (N, 3, H, W); these are {tuple(images.shape)}.")
-    # A copy takes the hooks, the evaluation mode and the change of device, so the caller's model is untouched.
-    twin = copy.deepcopy(model)
-    with torch.no_grad(), _StreamingScoreCAM(twin, SIGNS[target]) as cam:
+    with torch.no_grad(), _StreamingScoreCAM(model, SIGNS[target]) as cam:
         return np.concatenate([cam(image[None], [None]) for image in images])
 
 
 class _Logit(nn.Module):
-    def __init__(self, detector: Detector, sign: int) -> None:
+    def __init__(self, detector: Detector, sign: int, machine: hardware.Hardware) -> None:
         super().__init__()
-        self.detector, self.sign = detector, sign
+        self.detector, self.sign, self.machine = detector, sign, machine
 
     def forward(self, images: Tensor) -> Tensor:
-        return self.sign * self.detector(images).logit
+        with self.machine.autocast():
+            return self.sign * self.detector(images.to(memory_format=torch.channels_last)).logit
 
 
 class _StreamingScoreCAM(ScoreCAM):
@@ -48,8 +47,8 @@ class _StreamingScoreCAM(ScoreCAM):
 
     def __init__(self, detector: Detector, sign: int) -> None:
         self.hardware = hardware.detect()
-        detector.to(self.hardware.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        super().__init__(_Logit(detector, sign), [detector.cam_layer])
+        twin = frozen(detector, self.hardware)  # a copy takes the hooks, so the caller's model is untouched
+        super().__init__(_Logit(twin, sign, self.hardware), [twin.cam_layer], reshape_transform=Tensor.float)
 
     def get_cam_weights(self, image: Tensor, layer: Any, targets: Any, activations: NDArray, grads: Any) -> NDArray:
         channels = torch.from_numpy(activations[0]).to(image.device)[:, None]
@@ -58,6 +57,5 @@ class _StreamingScoreCAM(ScoreCAM):
             masks = functional.interpolate(part, image.shape[2:], mode="bilinear", align_corners=True)
             masks = masks - masks.amin(dim=(2, 3), keepdim=True)
             masks = masks / (masks.amax(dim=(2, 3), keepdim=True) + 1e-8)  # a dead channel masks everything
-            with self.hardware.autocast():
-                scores.append(self.activations_and_grads((image * masks).to(memory_format=torch.channels_last)))
+            scores.append(self.activations_and_grads(image * masks))
         return torch.cat(scores).softmax(dim=0)[None].cpu().numpy()

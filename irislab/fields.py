@@ -27,6 +27,11 @@ def bell(value: NDArray, width: float) -> NDArray:
     return np.exp(-np.minimum(np.square(value / float(width)), 30))
 
 
+def length(x: NDArray, y: NDArray) -> NDArray:
+    """As np.hypot, which is several times slower."""
+    return np.sqrt(x * x + y * y)
+
+
 def mix(under: NDArray | float, over: NDArray | float, cover: NDArray | np.floating) -> NDArray:
     return under + (over - under) * cover
 

@@ -1,7 +1,10 @@
 """The fastest device and number format that this machine really has."""
 
+import ctypes
 import os
+import platform
 from dataclasses import dataclass
+from functools import cache
 
 import torch
 
@@ -19,7 +22,7 @@ class Hardware:
 
     def batch(self, pixels: int) -> int:
         """How many images of this size to score at once. On a CPU, small batches stay in the cache."""
-        return max(1, (4 if self.device.type == "cpu" else 32) * 224**2 // pixels)
+        return max(1, (6 if self.device.type == "cpu" else 64) * 224**2 // pixels)
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16)
@@ -32,7 +35,18 @@ def detect() -> Hardware:
     precision = os.environ.get("IRISLAB_PRECISION") or ("bf16" if _native_bf16(device) else "float32")
     if precision not in {"bf16", "float32"}:
         raise unknown("IRISLAB_PRECISION", precision, ["bf16", "float32"])
+    if device.type == "cpu":
+        _keep_freed_memory()
     return Hardware(device, precision == "bf16")
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """By default glibc hands each batch's memory back to the system, and faulting it in again takes a sixth of a step."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
+        ctypes.CDLL(None).mallopt(trim_threshold, 2**31 - 1)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 2**26)
 
 
 def _native_bf16(device: torch.device) -> bool:

@@ -12,10 +12,12 @@ from torch.nn import functional
 from torch.optim.swa_utils import update_bn
 
 from irislab import checkpoints
+from irislab.datasets.spool import Spool
 from irislab.errors import IrislabError
 from irislab.hardware import Hardware
 from irislab.losses import pbs_loss
 from irislab.models import PadOutput
+from irislab.models.frozen import frozen
 from irislab.models.recognisers import Head
 from irislab.profiles import Recipe
 from irislab.progress import bar
@@ -40,7 +42,7 @@ def as_input(images: NDArray[np.uint8] | Tensor) -> Tensor:
 
 def fit(
     model: nn.Module,
-    images: NDArray[np.uint8],
+    images: NDArray[np.uint8] | Spool,
     labels: NDArray[np.int64],
     recipe: Recipe,
     seed: int,
@@ -53,10 +55,10 @@ def fit(
     The state is saved to `checkpoint` after each epoch, and an interrupted call resumes from there.
     """
     model.to(hardware.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    pixels, targets = torch.as_tensor(images), torch.as_tensor(labels)
+    count, targets = len(labels), torch.as_tensor(labels)
     optimiser = _optimiser(model, recipe)
     # Batches of nearly equal size, since a last batch of one or two images would upset batch normalisation.
-    steps = max(1, min(math.ceil(len(images) / recipe.batch), len(images) // 2))
+    steps = max(1, min(math.ceil(count / recipe.batch), count // 2))
     # With one image of each of many classes, a fixed number of updates ends before the loss has fallen.
     least = recipe.min_steps and max(recipe.min_steps, int(labels.max()) + 1)
     epochs = max(recipe.epochs, math.ceil(least / steps))
@@ -67,9 +69,9 @@ def fit(
             # Seeding each epoch afresh makes a resumed run equal to an uninterrupted one.
             torch.manual_seed(int(np.random.SeedSequence([seed, epoch]).generate_state(1)[0]))
             total = correct = 0.0
-            for step, rows in enumerate(torch.randperm(len(images)).tensor_split(steps)):
+            for step, rows in enumerate(torch.randperm(count).tensor_split(steps)):
                 optimiser.param_groups[0]["lr"] = _rate(recipe, epoch + step / steps, epochs)
-                batch = as_input(_augment(pixels[rows], recipe).to(hardware.device))
+                batch = as_input(_augment(torch.as_tensor(images[rows.numpy()]), recipe).to(hardware.device))
                 target = targets[rows].to(hardware.device)
                 with hardware.autocast():
                     output = model(batch)
@@ -82,30 +84,29 @@ def fit(
                 total += loss.item() * len(rows)
                 correct += (guess == target).sum().item()
                 progress.update()
-            log.append({"epoch": epoch + 1, "loss": total / len(images), "accuracy": correct / len(images)})
+            log.append({"epoch": epoch + 1, "loss": total / count, "accuracy": correct / count})
             progress.set_postfix(loss=log[-1]["loss"], refresh=False)
             if checkpoint and epoch + 1 < epochs:
                 checkpoints.save(checkpoint, model, optimiser, log)
 
     # After a short training, batch normalisation's running averages still lag behind the weights.
-    sample = torch.randperm(len(images), generator=torch.Generator().manual_seed(seed))[:BATCH_NORM_IMAGES]
+    sample = torch.randperm(count, generator=torch.Generator().manual_seed(seed))[:BATCH_NORM_IMAGES]
     with hardware.autocast():
-        parts = sample.tensor_split(math.ceil(len(sample) / 32))
-        update_bn((as_input(pixels[rows]) for rows in parts), model, hardware.device)
+        parts = sample.tensor_split(max(1, len(sample) // max(recipe.batch, 16)))
+        update_bn((as_input(images[rows.numpy()]) for rows in parts), model, hardware.device)
     model.eval()
     return log
 
 
 def predict(model: nn.Module, batches: Iterable[NDArray[np.uint8]], hardware: Hardware) -> NDArray[np.float32]:
     """Attack logits (N,) from a detector, or log-probabilities (N, classes) from a recogniser."""
-    model.to(hardware.device, memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
-    parts = []
+    model, parts = frozen(model, hardware), []
     for batch in batches:
         for images in torch.as_tensor(batch, device=hardware.device).split(hardware.batch(batch[0].size)):
             with torch.inference_mode(), hardware.autocast():
                 output = model(as_input(images))
             parts.append(output.logit.cpu() if isinstance(output, PadOutput) else _log_softmax(output.cpu()))
-    scores = torch.cat(parts).float().numpy()
+    scores = torch.cat(parts).numpy()
     if not np.isfinite(scores).all():
         raise Diverged("The network's scores are not finite: its training diverged. Try a lower rate.")
     return scores
@@ -122,7 +123,7 @@ def embed(model: nn.Module, batches: Iterable[NDArray[np.uint8]], hardware: Hard
 
 def _log_softmax(logits: Tensor) -> Tensor:
     """In float32 every confident answer would round to exactly 0, and tie."""
-    return logits.double().log_softmax(dim=1)
+    return logits.double().log_softmax(dim=1).float()
 
 
 def _loss_and_guess(output: PadOutput | Tensor, target: Tensor, recipe: Recipe) -> tuple[Tensor, Tensor]:

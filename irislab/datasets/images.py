@@ -1,6 +1,8 @@
 """A manifest's paths as grey pixels, and as fingerprints of their content."""
 
 import hashlib
+import zlib
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -34,18 +36,23 @@ def load_image(path: str | Path) -> NDArray[np.uint8]:
 
 def save_image(image: NDArray[np.uint8], path: Path) -> None:
     with atomic(path) as scratch:
-        Image.fromarray(image).save(scratch, compress_level=1)
+        Image.fromarray(image).save(scratch, compress_level=1, compress_type=zlib.Z_RLE)
 
 
 def fingerprint(path: str) -> str:
     """Changes when the image does, and not when it moves."""
     if path.startswith(SYNTHETIC):
-        return hashlib.sha256(f"{VERSION} {Capture.parse(path).path}".encode()).hexdigest()[:32]
+        return _frame_fingerprint(path)
     try:
         with Path(path).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()[:32]
     except OSError as error:
         raise InputError(f"Cannot read the image {path}: {error.strerror}.") from error
+
+
+@lru_cache(maxsize=2**16)
+def _frame_fingerprint(path: str) -> str:
+    return hashlib.sha256(f"{VERSION} {Capture.parse(path).path}".encode()).hexdigest()[:32]
 
 
 def _read(path: Path) -> NDArray[np.uint8]:

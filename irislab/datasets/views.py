@@ -93,10 +93,7 @@ def stream_views(rows: pd.DataFrame, view: str, size: int, batch: int = 32, titl
 
 def load_views(rows: pd.DataFrame, view: str, size: int) -> NDArray[np.uint8]:
     """The rows' views as one (N, size, size) array."""
-    images, done = np.empty((len(rows), size, size), np.uint8), 0
-    for part in stream_views(rows, view, size, title="loading images"):
-        images[done : (done := done + len(part))] = part
-    return images
+    return np.concatenate([np.empty((0, size, size), np.uint8), *stream_views(rows, view, size)])
 
 
 def _resize(image: NDArray, size: int) -> NDArray:

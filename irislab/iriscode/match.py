@@ -15,7 +15,8 @@ from irislab.jit import compiled
 from irislab.parallel import WORKERS
 
 LEAST_OVERLAP = 0.04  # of the bits; with fewer in common, two codes cannot be compared
-BLOCK = 16  # templates that stay in the processor's cache while the others stream past
+BLOCK = 64  # templates that stay in the processor's cache while the others stream past
+WORDS = 8  # of a streaming template, held in registers at a time
 
 
 def distances(first: Sequence[Template | None], second: Sequence[Template | None] | None = None) -> NDArray[np.float32]:
@@ -37,12 +38,13 @@ def distances(first: Sequence[Template | None], second: Sequence[Template | None
     b = a if square else _arrange(second, code, turns)
 
     def block(start: int) -> None:
-        _compare(
-            a, b, start, square, turns, code.columns, LEAST_OVERLAP * code.bits, code.full_overlap * code.bits, out
-        )
+        rows = a[: start + BLOCK] if square else a
+        _compare(rows, b, start, turns, code.columns, LEAST_OVERLAP * code.bits, code.full_overlap * code.bits, out)
+        if square:
+            out[start : start + BLOCK, :start] = out[:start, start : start + BLOCK].T
 
     with ThreadPoolExecutor(WORKERS) as pool:
-        list(pool.map(block, range(0, len(first), BLOCK)))
+        list(pool.map(block, range(0, len(second), BLOCK)))
     return out
 
 
@@ -50,7 +52,9 @@ def _arrange(templates: Sequence[Template | None], code: Code, turns: int) -> ND
     """(template, bits or valid, phase, column), wrapped at the end, so that every rotation is one run of memory."""
     stride = code.positions // code.columns
     phases = np.arange(min(stride, 2 * turns + 1))[:, None]
-    index = (phases - turns + stride * np.arange(code.columns + 2 * turns // stride)) % code.positions
+    index = (
+        phases - turns + stride * np.arange(code.columns + 2 * turns // stride + -code.columns % WORDS)
+    ) % code.positions
     arranged = np.zeros((len(templates), 2, *index.shape), np.uint64)
     for row, template in zip(arranged, templates, strict=True):
         if template:
@@ -69,28 +73,43 @@ _ones: Any = _popcount  # numba supplies the first argument
 
 @compiled
 def _compare(
-    a: NDArray, b: NDArray, start: int, square: bool, turns: int, columns: int, least: float, full: float, out: NDArray
+    a: NDArray, b: NDArray, start: int, turns: int, columns: int, least: float, full: float, out: NDArray
 ) -> None:
-    phases = a.shape[2]
-    for j in range(start if square else 0, len(b)):
-        for i in range(start, min(start + BLOCK, j + 1 if square else len(a))):
-            best = math.inf
-            for turn in range(2 * turns + 1):
-                at, phase = divmod(turn, phases)
-                bits_a, valid_a = a[i, 0, phase, at:], a[i, 1, phase, at:]
-                at, phase = divmod(2 * turns - turn, phases)
-                bits_b, valid_b = b[j, 0, phase, at:], b[j, 1, phase, at:]
-                differ = shared = np.uint64(0)
-                for k in range(columns):
-                    both = valid_a[k] & valid_b[k]
-                    differ += _ones((bits_a[k] ^ bits_b[k]) & both)
-                    shared += _ones(both)
-                if shared >= least:
-                    distance = differ / shared
-                    if shared < full:  # near 0.5 this is Daugman's score normalisation, but 0 stays 0
-                        distance = 0.5 * (2 * distance) ** math.sqrt(shared / full)
-                    best = min(best, distance)
-            if best < math.inf:
-                out[i, j] = best
-                if square:
-                    out[j, i] = best
+    """All of `a` against the block of `b` at `start`, laid out so that each vector lane takes one of its templates.
+
+    The inner loops have fixed lengths and take no slices, which is what lets the compiler vectorise them.
+    """
+    phases, width, groups = a.shape[2], min(BLOCK, len(b) - start), -(-columns // WORDS)
+    block, probe = np.zeros((groups, 2, WORDS, BLOCK), np.uint64), np.empty((2, WORDS), np.uint64)
+    counts, distance = np.zeros((2, BLOCK), np.uint64), np.empty(BLOCK, np.float32)
+    best = np.full((len(a), BLOCK), np.inf, np.float32)
+    for turn in range(2 * turns + 1):
+        at, phase = divmod(2 * turns - turn, phases)
+        for j, side, k in np.ndindex(width, 2, columns):
+            block[k // WORDS, side, k % WORDS, j] = b[start + j, side, phase, at + k]
+        at, phase = divmod(turn, phases)
+        for i in range(len(a)):
+            for group in range(groups):
+                for k in range(WORDS):
+                    column = np.uint64(at + group * WORDS + k)
+                    probe[0, k], probe[1, k] = a[i, 0, phase, column], a[i, 1, phase, column]
+                for j in range(BLOCK):
+                    differ, shared = counts[0, j], counts[1, j]
+                    for k in range(WORDS):
+                        both = probe[1, k] & block[group, 1, k, j]
+                        differ += _ones((probe[0, k] ^ block[group, 0, k, j]) & both)
+                        shared += _ones(both)
+                    counts[0, j], counts[1, j] = differ, shared
+            for j in range(BLOCK):
+                distance[j] = np.float32(np.int32(counts[0, j])) / np.float32(np.int32(counts[1, j]))
+            if full:
+                for j in range(BLOCK):
+                    if counts[1, j] < full:  # near 0.5 this is Daugman's score normalisation, but 0 stays 0
+                        distance[j] = 0.5 * (2 * distance[j]) ** math.sqrt(counts[1, j] / full)
+            for j in range(BLOCK):
+                better = (counts[1, j] >= least) & (distance[j] < best[i, j])
+                best[i, j] = distance[j] if better else best[i, j]
+                counts[0, j] = counts[1, j] = 0
+    for i, j in np.ndindex(len(a), width):
+        if best[i, j] < np.inf:
+            out[i, start + j] = best[i, j]

@@ -14,7 +14,8 @@ from torch import nn
 
 import irislab
 from irislab import hardware, training
-from irislab.datasets.views import load_views, stream_views
+from irislab.datasets.spool import spooled
+from irislab.datasets.views import stream_views
 from irislab.runs.description import Run
 from irislab.runs.result import Result
 from irislab.runs.store import FORMAT, Folder, Record
@@ -72,8 +73,9 @@ def _network(run: Run, cache: Folder, trained_since: float, title: str) -> tuple
     started, machine = time.perf_counter(), hardware.detect()
     torch.manual_seed(run.seed)
     model = run.build(pretrained=run.weights == "imagenet")
-    images, labels = load_views(run.split.train, run.view, run.recipe.size), run.labels(run.split.train)
-    log = training.fit(model, images, labels, run.recipe, run.seed, machine, cache.checkpoint, title or run.model)
+    labels, size = run.labels(run.split.train), run.recipe.size
+    with spooled(stream_views(run.split.train, run.view, size, title="loading images"), size) as images:
+        log = training.fit(model, images, labels, run.recipe, run.seed, machine, cache.checkpoint, title or run.model)
     provenance = {
         "irislab": irislab.__version__,
         "python": platform.python_version(),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from irislab.fields import Field, bell, mix, ramp, sample
+from irislab.fields import Field, bell, length, mix, ramp, sample
 from irislab.synthetic import lenses
 from irislab.synthetic.optics import PUPIL_ASPECT, ROOT, Rays, trace
 from irislab.synthetic.pose import Pose
@@ -33,10 +33,10 @@ def cornea(pose: Pose, sclera: Field) -> Patch:
 
     across, down = pose.body.limbus
     if pose.capture.has("limbus"):  # the limbus is half transparent, and stands in front of the iris
-        radius = np.hypot(rays.cornea_x / across, rays.cornea_y / down)
+        radius = length(rays.cornea_x / across, rays.cornea_y / down)
         clear = ramp(radius, 1.075, 0.925)
     else:
-        clear = ramp(np.hypot(rays.iris_x / across, rays.iris_y / down) / ROOT, 1.01, 0.99)
+        clear = ramp(length(rays.iris_x / across, rays.iris_y / down) / ROOT, 1.01, 0.99)
     iris, pupil = _iris(pose, rays)
     if pose.capture.printout == "visible":  # melanin absorbs visible light
         iris = iris * 0.55
@@ -50,7 +50,7 @@ def _iris(pose: Pose, rays: Rays) -> tuple[Field, Field]:
     """The iris's brightness, and the pupil's share of each pixel."""
     sheet = stroma(pose.body)
     x, y = (rays.iris_x - pose.pupil_centre[0]) / PUPIL_ASPECT, rays.iris_y - pose.pupil_centre[1]
-    beyond_pupil = np.hypot(x, y) - pose.pupil_radius
+    beyond_pupil = length(x, y) - pose.pupil_radius
     found = _look_up(pose, sheet, x, y)
     brightness = found[..., 0]
     if pose.capture.has("relief"):
@@ -66,7 +66,7 @@ def _iris(pose: Pose, rays: Rays) -> tuple[Field, Field]:
 
 def _look_up(pose: Pose, sheet: Field, x: NDArray, y: NDArray) -> Field:
     """The texture at points given from the pupil's centre. It is stretched between the pupil's edge and the root."""
-    radius = np.hypot(x, y) + 1e-6
+    radius = length(x, y) + 1e-6
     root = pose.body.limbus[0] + 0.1 - (x * pose.pupil_centre[0] + y * pose.pupil_centre[1]) / radius
     rho = np.clip((radius - pose.pupil_radius) / (root - pose.pupil_radius), 0, 1.5)
     column = (np.arctan2(y, x) / (2 * np.pi) + 0.5) * SHAPE[1]
@@ -75,7 +75,8 @@ def _look_up(pose: Pose, sheet: Field, x: NDArray, y: NDArray) -> Field:
     # The pupillary zone gives way most, and no two sectors are equally stiff.
     row = rho ** ((pose.body.pupil_radius / pose.pupil_radius) ** 0.45) * (SHAPE[0] - 1)
     stray = sample(give(pose.body), column, row) * (pose.pupil_radius - pose.body.pupil_radius)
-    return sample(sheet, (column + stray[..., 1]) % SHAPE[1], row + stray[..., 0])
+    column += stray[..., 1]
+    return sample(sheet, column - SHAPE[1] * np.floor(column / SHAPE[1]), row + stray[..., 0])
 
 
 def _glints(pose: Pose, rays: Rays) -> Field:
@@ -85,7 +86,7 @@ def _glints(pose: Pose, rays: Rays) -> Field:
         return light
     halfway = pose.lamps + np.array([0, 0, 1])
     for u, v, _ in (halfway / np.linalg.norm(halfway, axis=1, keepdims=True)).tolist():
-        off = np.hypot(rays.normal_u - u, rays.normal_v - v)
+        off = length(rays.normal_u - u, rays.normal_v - v)
         light += 2.5 * ramp(off, 0.032, 0.012) + 0.12 * bell(off, 0.055)
     if pose.sensor.daylight:
         u, v, strength = pose.capture.rng("window").uniform([-0.45, -0.4, 0], [0.45, 0.1, 1]).tolist()

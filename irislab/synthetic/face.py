@@ -36,7 +36,7 @@ def heights(pose: Pose) -> tuple[Field, Field]:
     above, below = ((Y - lid) / np.hypot(1, np.gradient(lid, STEP)) for lid in (upper, lower))
     beyond = np.maximum(np.maximum(body.outer_corner[0] - X, X - body.inner_corner[0]), 0)
     outside = np.maximum(-above, below)
-    outside = np.where(beyond > 0, np.hypot(outside, beyond), outside)
+    outside = np.where(beyond > 0, np.sqrt(outside**2 + beyond**2), outside)
 
     def ball(radius: float, depth: float) -> NDArray:
         cx, cy, cz = (-depth * pose.head_to_eye[2]).tolist()

@@ -69,11 +69,12 @@ def _draw(passed: NDArray, curves: NDArray, near: NDArray, nearness: NDArray, wi
         for i in range(segments):
             x0, y0, x1, y1 = curves[hair, i, 0], curves[hair, i, 1], curves[hair, i + 1, 0], curves[hair, i + 1, 1]
             dx, dy, reach = x1 - x0, y1 - y0, width / 2 + 1
-            length = math.hypot(dx, dy) + 1e-9
+            length = math.sqrt(dx * dx + dy * dy) + 1e-9
+            cos, sin, per_pixel = dx / length, dy / length, 1 / length
             for row in range(max(0, int(min(y0, y1) - reach)), min(passed.shape[0], int(max(y0, y1) + reach) + 1)):
                 for col in range(max(0, int(min(x0, x1) - reach)), min(passed.shape[1], int(max(x0, x1) + reach) + 1)):
-                    t = ((col - x0) * dx + (row - y0) * dy) / length**2
-                    off = abs((col - x0) * dy - (row - y0) * dx) / length
+                    t = ((col - x0) * cos + (row - y0) * sin) * per_pixel
+                    off = abs((col - x0) * sin - (row - y0) * cos)
                     if 0 <= t < 1 and off < reach and near[hair, i] > nearness[row, col] - 1:
                         along = (i + t) / segments
                         thickness = width * (1 - 0.8 * along)

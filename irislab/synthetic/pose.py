@@ -79,9 +79,10 @@ def pose(capture: Capture) -> Pose:
     alpha = body.alpha_deg if capture.has("alpha") else (0, 0)
     eye = _turn(2, 0.5 * torsion) @ _turn(0, -alpha[1]) @ _turn(1, -alpha[0])
     iris_centre = camera @ [0, 0, -2.5]  # the operator aims at the iris, not quite exactly
+    shift = (width / LEAST_WIDTH - 1) / 2  # pixel centres, so that every width frames the eye alike
     origin = (
-        float(width / 2 + scale * (0.9 * right - iris_centre[0])),
-        float(shape[0] / 2 + scale * (0.7 * down + 1.0)),
+        float(width / 2 + shift + scale * (0.9 * right - iris_centre[0])),
+        float(shape[0] / 2 + shift + scale * (0.7 * down + 1.0)),
     )
     radius = body.pupil_radius * float(np.exp(0.12 * dilation))
     # The pupil's centre moves towards the temple as it dilates.
