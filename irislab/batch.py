@@ -1,9 +1,11 @@
-"""`irislab reproduce`: run notebooks headlessly, one after another, whatever becomes of each."""
+"""`irislab reproduce`: run notebooks headlessly, whatever becomes of each."""
 
+import io
 import os
 import sys
 import time
 from collections.abc import Sequence
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -18,6 +20,7 @@ from traitlets.config import Config
 from irislab import cluster, course, parameters, progress
 from irislab.datasets.check import check
 from irislab.errors import InputError
+from irislab.parallel import CORES
 from irislab.profiles import load_profile
 from irislab.report.folder import OutputFolder, output_folder
 from irislab.settings import RETRAIN_SINCE, SCHEDULER, data_label
@@ -37,6 +40,7 @@ def reproduce(
     scheduler: str = "",
     given: Sequence[tuple[str, str]] = (),
     timeout: int | None = None,
+    jobs: int | None = None,
 ) -> int:
     """Returns the exit status: 1 if a notebook failed, or if the data supported none of them."""
     chosen = parameters.resolve(list(given), course.select(list(items)))
@@ -63,21 +67,30 @@ def reproduce(
     }
     timeout = timeout or 3600 * (OTHER_CELL_HOURS if manifests else CELL_HOURS.get(name, OTHER_CELL_HOURS))
 
-    outcomes = {}
+    # Two notebooks at once fill each other's idle moments. Users' data and the `paper` profile can need all the memory.
+    jobs = min(len(chosen), jobs or (1 if manifests or scheduler or name == "paper" else min(2, CORES)))
     # The start time lets notebooks share a run that one of them has retrained.
-    environment = {RETRAIN_SINCE: str(time.time()), progress.RELAY: "terminal" if sys.stdout.isatty() else "log"}
-    with patch.dict(os.environ, environment | ({SCHEDULER: scheduler} if scheduler else {})):
-        for count, (notebook, values) in enumerate(chosen.items(), 1):
-            print(f"[{count}/{len(chosen)}] {notebook.path.name}", flush=True)
-            started = time.time()
-            folder.mark(notebook.items, "unfinished", **labels)
-            status, reason = _execute(notebook, shared | values, folder, timeout)
-            unsaved = folder.with_status("unfinished", notebook.items)
-            if status == "ok" and unsaved:
-                status, reason = "failed", f"it did not save {', '.join(unsaved)}"
-            folder.mark(unsaved, status, note=reason, **labels)
-            outcomes[notebook.path.name] = status, reason
-            print(f"  {status} after {time.time() - started:.0f} s" + (f": {reason}" if reason else ""), flush=True)
+    environment = {RETRAIN_SINCE: str(time.time())} | ({SCHEDULER: scheduler} if scheduler else {})
+    environment[progress.RELAY] = "terminal" if sys.stdout.isatty() and jobs == 1 else "log"
+    if jobs > 1:
+        threads = os.environ.get("OMP_NUM_THREADS") or str(max(1, CORES // jobs))
+        environment |= {"OMP_NUM_THREADS": threads}
+
+    def one(count: int, notebook: course.Notebook) -> tuple[str, tuple[str, str]]:
+        print(f"[{count}/{len(chosen)}] {notebook.path.name}\n", end="", flush=True)
+        started, output = time.time(), sys.stdout if jobs == 1 else _Prefixed(notebook.number)
+        folder.mark(notebook.items, "unfinished", **labels)
+        status, reason = _execute(notebook, shared | chosen[notebook], folder, timeout, output)
+        unsaved = folder.with_status("unfinished", notebook.items)
+        if status == "ok" and unsaved:
+            status, reason = "failed", f"it did not save {', '.join(unsaved)}"
+        folder.mark(unsaved, status, note=reason, **labels)
+        took = f"{status} after {time.time() - started:.0f} s"
+        print(f"  {took}: {reason}" if reason else f"  {took}", file=output, flush=True)
+        return notebook.path.name, (status, reason)
+
+    with patch.dict(os.environ, environment), ThreadPool(jobs) as pool:  # its threads do not outlive an interrupt
+        outcomes = dict(pool.starmap(one, enumerate(chosen, 1), chunksize=1))
 
     failed = {name: reason for name, (status, reason) in outcomes.items() if status == "failed"}
     for name, reason in failed.items():
@@ -87,7 +100,9 @@ def reproduce(
     return int(bool(failed) or not done)
 
 
-def _execute(notebook: course.Notebook, values: dict[str, Any], folder: OutputFolder, timeout: int) -> tuple[str, str]:
+def _execute(
+    notebook: course.Notebook, values: dict[str, Any], folder: OutputFolder, timeout: int, output: Any
+) -> tuple[str, str]:
     """The notebook's status, and the reason if that is not "ok"."""
     copy = folder.path / "executed" / notebook.path.name
     try:
@@ -96,7 +111,7 @@ def _execute(notebook: course.Notebook, values: dict[str, Any], folder: OutputFo
             str(copy).replace("{", "{{").replace("}", "}}"),  # papermill treats the path as a template
             values,
             progress_bar=False,
-            stdout_file=sys.stdout,
+            stdout_file=output,
             start_timeout=300,
             execution_timeout=timeout,
             config=Config({"KernelManager": {"transport_encryption": "auto" if zmq.has("curve") else "disabled"}}),
@@ -112,6 +127,19 @@ def _execute(notebook: course.Notebook, values: dict[str, Any], folder: OutputFo
     except (OSError, RuntimeError) as error:  # the kernel did not start, or the executed copy could not be saved
         return "failed", str(error)
     return "ok", ""
+
+
+class _Prefixed(io.StringIO):
+    """Passes on a notebook's lines under its number, so that those of several can be told apart."""
+
+    def __init__(self, number: str) -> None:
+        super().__init__()
+        self.number = number
+
+    def write(self, text: str) -> int:
+        sys.stdout.write("".join(f"  {self.number}: {line.strip()}\n" for line in text.splitlines() if line.strip()))
+        sys.stdout.flush()
+        return len(text)
 
 
 def _cell(count: int, source: str) -> str:

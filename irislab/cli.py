@@ -29,7 +29,11 @@ def main(argv: list[str] | None = None) -> int:
 def _reproduce(o: argparse.Namespace) -> int:
     if o.timeout is not None and o.timeout < 1:
         raise InputError("--timeout must be at least 1 second.")
-    return batch.reproduce(o.items, o.profile, o.manifest, o.out, o.retrain, o.scheduler, o.parameter, o.timeout)
+    if o.jobs is not None and o.jobs < 1:
+        raise InputError("--jobs must be at least 1.")
+    return batch.reproduce(
+        o.items, o.profile, o.manifest, o.out, o.retrain, o.scheduler, o.parameter, o.timeout, o.jobs
+    )
 
 
 def _check(o: argparse.Namespace) -> int:
@@ -86,6 +90,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--retrain", action="store_true", help="train again even if a run is stored")
     add("--scheduler", default="", metavar="ADDRESS", help="spread the runs over this Dask cluster")
     add("--timeout", type=int, metavar="SECONDS", help="the most that one cell may take")
+    add("--jobs", type=int, metavar="N", help="notebooks to run at once (default: 2, or 1 with large data)")
     add("-p", "--parameter", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="set a parameter")
 
     add = command("check", _check, "Report a manifest's counts and problems, and the items it supports.").add_argument

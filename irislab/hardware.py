@@ -42,7 +42,7 @@ def detect() -> Hardware:
 
 @cache
 def _keep_freed_memory() -> None:
-    """By default glibc hands each batch's memory back to the system, and faulting it in again takes a sixth of a step."""
+    """glibc would hand each batch's memory back to the system, and faulting it in again takes a sixth of a step."""
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold = -1, -3  # from malloc.h
         ctypes.CDLL(None).mallopt(trim_threshold, 2**31 - 1)

@@ -3,7 +3,7 @@
 Images of one person succeed or fail together, so resampling images would give intervals that are too narrow.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -11,12 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from irislab import metrics
 from irislab.errors import InputError, Unavailable
 from irislab.metrics import Floats
-
-type Metric = Callable[[Floats, Floats], float]
-type Owners = tuple[NDArray, NDArray]  # for each positive and each negative score, its subject's number
+from irislab.resampling import Metric, resampled
 
 RESAMPLES = 500
 
@@ -93,46 +90,6 @@ def _weighted_sum(metric: Metric, terms: list[tuple[float, Scores]], level: floa
     values = np.zeros(len(draws))
     for weight, s in terms:
         owners = names.searchsorted(s.positive_subjects), names.searchsorted(s.negative_subjects)
-        values += weight * _resampled(metric, np.ravel(s.positive), np.ravel(s.negative), owners, draws)
+        values += weight * resampled(metric, np.ravel(s.positive), np.ravel(s.negative), owners, draws)
     low, high = np.quantile(values, [(1 - level) / 2, (1 + level) / 2])
     return Estimate(value, float(low), float(high))
-
-
-def _resampled(metric: Metric, positive: Floats, negative: Floats, owners: Owners, draws: NDArray) -> Floats:
-    if metric is metrics.eer:
-        return _resampled_eers(positive, negative, owners, draws)
-    if metric is metrics.auc:
-        return _resampled_aucs(positive, negative, owners, draws)
-    return np.array([metric(positive.repeat(draw[owners[0]]), negative.repeat(draw[owners[1]])) for draw in draws])
-
-
-def _resampled_aucs(positive: Floats, negative: Floats, owners: Owners, draws: NDArray) -> Floats:
-    """The negatives are sorted once; each resample then only counts those below each positive."""
-    order = negative.argsort()
-    below, up_to = negative[order].searchsorted(positive, "left"), negative[order].searchsorted(positive, "right")
-    owner, values = owners[1][order], []
-    for draw in draws:
-        count = np.r_[0, draw[owner].cumsum()]
-        values.append(np.average(count[below] + count[up_to], weights=draw[owners[0]]) / (2 * count[-1]))
-    return np.array(values)
-
-
-def _resampled_eers(positive: Floats, negative: Floats, owners: Owners, draws: NDArray) -> Floats:
-    """The EER of every resample at once. The scores are ranked once; each resample then bisects for its crossing."""
-    levels, rank = np.unique(-np.concatenate([positive, negative]), return_inverse=True)
-    starts = np.arange(draws.shape[1]) * levels.size
-
-    def acceptance(owner: NDArray, ranks: NDArray) -> Callable[[NDArray], Floats]:
-        keys = np.sort(starts[owner] + ranks)
-        before = keys.searchsorted(starts)
-        total = draws @ np.bincount(owner, minlength=starts.size)
-        return lambda cut: (draws * (keys.searchsorted(starts + cut[:, None]) - before)).sum(axis=1) / total
-
-    # Both take, for each resample, how many of the highest score levels are accepted.
-    tpr, fpr = acceptance(owners[0], rank[: positive.size]), acceptance(owners[1], rank[positive.size :])
-    low, high = np.zeros(len(draws), int), np.full(len(draws), levels.size)
-    while (high - low).max() > 1:
-        middle = (low + high) // 2
-        crossed = fpr(middle) >= 1 - tpr(middle)
-        low, high = np.where(crossed, low, middle), np.where(crossed, middle, high)
-    return metrics.mean_where_closest(np.c_[fpr(low), fpr(high)], 1 - np.c_[tpr(low), tpr(high)])

@@ -3,23 +3,26 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+from numpy.typing import NDArray
 
 from irislab import cluster
 from irislab.datasets.databases import LENS_STUDIES, LIVDET, by_database
 from irislab.datasets.manifest import read_manifests
 from irislab.errors import Unavailable
 from irislab.grid import Grid
+from irislab.intervals import Scores
 from irislab.parameters import as_bool
 from irislab.profiles import MEANINGS, UNREDUCED, load_profile
 from irislab.report.folder import output_folder
 from irislab.report.publisher import Publisher
 from irislab.settings import RETRAIN_SINCE, SCHEDULER, data_label
+from irislab.stored import stored
 from irislab.synthetic import collections
 
 if TYPE_CHECKING:
@@ -27,6 +30,12 @@ if TYPE_CHECKING:
 
 
 DEFAULT_DATABASE = "IIITD-WVU"
+SOURCES = {
+    "shipped": "shipped with the package",
+    "cached": "loaded from the cache",
+    "trained": "trained just now",
+    "computed": "computed just now",
+}
 
 
 class Lesson(Publisher):
@@ -40,6 +49,7 @@ class Lesson(Publisher):
         self.rows = read_manifests(paths) if paths else None
         self._databases = {} if self.rows is None else by_database(self.rows)
         self._trained_since = float(os.environ.get(RETRAIN_SINCE, time.time())) if as_bool("retrain", retrain) else 0
+        self._announced: set[tuple[str, str]] = set()
         folder = output_folder(Path(str(out or "results")), private=bool(paths) or not out)
         super().__init__(folder, data_label(paths, self.rows), self.profile.name, private=bool(paths))
 
@@ -101,9 +111,19 @@ class Lesson(Publisher):
         else:
             self.say("Nothing is reduced: these are the paper's settings, as we read them.")
 
+    def stored[T: (Scores, NDArray)](self, function: Callable[..., T], *arguments: Any) -> T:
+        """A slow function of the package's, loaded like a run if it can be. Nothing of a user's eyes is stored."""
+        if not self.is_synthetic or not function.__module__.startswith("irislab."):
+            return function(*arguments)
+        value, source = stored(function, *arguments, since=self._trained_since)
+        if (function.__name__, source) not in self._announced:
+            self._announced.add((function.__name__, source))
+            print(f"  {function.__name__}: {SOURCES[source]}.", flush=True)
+        return value
+
     def run(self, runs: "Grid[Run]") -> "Grid[Result]":
         """Every available run's result, with a word on whether it was loaded or trained."""
-        from irislab.runs import execute  # notebooks that train nothing need not wait for torch
+        from irislab.runs import execute, is_busy  # notebooks that train nothing need not wait for torch
 
         jobs = [(" ".join(map(str, key)) if isinstance(key, tuple) else str(key), run) for key, run in runs.items()]
         sources = {}
@@ -111,14 +131,15 @@ class Lesson(Publisher):
             for at, source in cluster.execute_all(address, jobs, self._trained_since):
                 sources[at] = source
                 print(f"  {jobs[at][0]}: {source} on the cluster", flush=True)
-        results = {}
-        for at, (title, run) in enumerate(jobs):
+        results, waiting = {}, list(range(len(jobs)))
+        while waiting:  # a run that another notebook is training is left until last
+            waiting.remove(at := next((at for at in waiting if not is_busy(jobs[at][1])), waiting[0]))
+            title, run = jobs[at]
             result = execute(run, self._trained_since, title)
             results[run] = replace(result, source=sources.get(at, result.source))
             if result.source == "trained":
                 print(f"  {title}: trained in {result.provenance['seconds']:.0f} s", flush=True)
-        said = {"shipped": "shipped with the package", "cached": "loaded from the cache", "trained": "trained just now"}
-        counts = [f"{n} {said[source]}" for source, n in Counter(r.source for r in results.values()).items()]
+        counts = [f"{n} {SOURCES[source]}" for source, n in Counter(r.source for r in results.values()).items()]
         if missing := len(runs.cells) - len(jobs):
             counts.append(f"{missing} unavailable ({'; '.join(runs.reasons())})")
         print(f"  Runs: {', '.join(counts)}.", flush=True)

@@ -15,6 +15,8 @@ from irislab.errors import InputError
 
 type Floats = NDArray[np.float64]
 
+FDR = 0.002  # the false detection rate at which Fang et al. report the TDR
+
 
 class Roc(NamedTuple):
     fpr: Floats
@@ -95,7 +97,7 @@ def d_prime(positive: ArrayLike, negative: ArrayLike) -> float:
     return math.sqrt(2 * fisher_ratio(positive, negative))
 
 
-def tdr_at_fdr(attack: ArrayLike, bona_fide: ArrayLike, fdr: float = 0.002) -> float:
+def tdr_at_fdr(attack: ArrayLike, bona_fide: ArrayLike, fdr: float = FDR) -> float:
     """The best true detection rate whose false detection rate does not exceed `fdr`."""
     if not 0 <= fdr <= 1:
         raise InputError(f"fdr is a fraction from 0 to 1, not {fdr}.")
@@ -103,7 +105,7 @@ def tdr_at_fdr(attack: ArrayLike, bona_fide: ArrayLike, fdr: float = 0.002) -> f
     return float(tpr[fpr <= fdr].max())
 
 
-def fdr_caveat(bona_fide_images: int, fdr: float = 0.002) -> str:
+def fdr_caveat(bona_fide_images: int, fdr: float = FDR) -> str:
     """What a table must say if one false detection already exceeds `fdr`; otherwise an empty string."""
     if bona_fide_images * fdr >= 1:
         return ""

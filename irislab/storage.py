@@ -1,5 +1,7 @@
 """Where files live, and how they are replaced safely."""
 
+import hashlib
+import json
 import os
 import uuid
 from collections.abc import Iterator
@@ -9,6 +11,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 PACKAGE = Path(__file__).parent
+SHIPPED = PACKAGE / "shipped"  # laid out like the cache
 
 
 def cache_dir() -> Path:
@@ -20,6 +23,11 @@ def bundled(name: str) -> Path:
     """A top-level folder of the project: inside the package in a wheel, beside it in a checkout."""
     inside = PACKAGE / "_bundled"
     return (inside if inside.is_dir() else PACKAGE.parent) / name
+
+
+def digest(value: object) -> str:
+    """A file name for anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
 
 
 def make_ignored(folder: Path) -> None:

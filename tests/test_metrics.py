@@ -11,6 +11,7 @@ from irislab.datasets.scorefile import read_scores
 from irislab.errors import InputError
 from irislab.intervals import Estimate, Scores, bootstrap, difference
 from irislab.report.claims import verdict
+from irislab.report.tables import MEASURES
 
 tied = st.lists(st.integers(0, 6), min_size=1, max_size=25)
 ALL = [metrics.eer, metrics.auc, metrics.fisher_ratio, metrics.d_prime, metrics.tdr_at_fdr, metrics.pad_errors]
@@ -62,7 +63,9 @@ def clustered(seed, copies=1):
     return Scores.of(*(np.tile(part, copies) for part in (values, positive, subject)))
 
 
-@pytest.mark.parametrize("metric", [metrics.eer, metrics.auc])
+@pytest.mark.parametrize(
+    "metric", [MEASURES[name].function for name in ("EER", "AUC", "TDR", "genuine mean", "impostor sd")]
+)
 @pytest.mark.parametrize("seed", range(2))
 def test_fast_resampling_equals_the_plain_way(metric, seed):
     scores = clustered(seed)

@@ -3,13 +3,12 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
-from importlib import import_module
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from irislab import metrics, read_manifest, training
+from irislab import metrics, read_manifest, storage, training
 from irislab.datasets.splits import Split, attack_split
 from irislab.profiles import load_profile
 from irislab.runs import Run, execute, load_network
@@ -50,8 +49,8 @@ def test_only_retraining_trains_again(pictures, cache, tmp_path, monkeypatch):
     assert execute(other_test_set).source == "cached"
     now = time.time()
     assert [execute(run, trained_since=now).source for _ in range(2)] == ["trained", "cached"]
-    shutil.move(cache / "runs", tmp_path / "shipped")
-    monkeypatch.setattr(import_module("irislab.runs.execute"), "SHIPPED", tmp_path / "shipped")
+    shutil.move(cache / "runs", tmp_path / "runs")
+    monkeypatch.setattr(storage, "SHIPPED", tmp_path)
     assert execute(run).source == "shipped"
 
 

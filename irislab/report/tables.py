@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from functools import partial
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,8 @@ import pandas as pd
 from irislab import metrics
 from irislab.errors import Unavailable, unknown
 from irislab.grid import Grid
-from irislab.intervals import Metric, Scores, bootstrap
+from irislab.intervals import Scores, bootstrap
+from irislab.resampling import Metric, OfMoments
 from irislab.storage import bundled
 
 VALUES = ["metric", "unit", "ours", "ci_low", "ci_high", "paper"]
@@ -45,13 +47,13 @@ MEASURES = {
     "TDR": Measure(metrics.tdr_at_fdr),
     "Fisher ratio": Measure(metrics.fisher_ratio, "ratio"),
     "d'": Measure(metrics.d_prime, "ratio"),
-    "excess share": Measure(lambda share, expected: float(share.mean() - expected.mean())),
-    "genuine mean": Measure(lambda positive, _: float(positive.mean()), "distance"),
+    "excess share": Measure(OfMoments(lambda share, expected: share.mean - expected.mean)),
+    "genuine mean": Measure(OfMoments(lambda positive, _: positive.mean), "distance"),
     "least": Measure(lambda positive, _: float(positive.min()), "distance", interval=False),
     "greatest": Measure(lambda positive, _: float(positive.max()), "distance", interval=False),
-    "genuine sd": Measure(lambda positive, _: float(positive.std()), "distance"),
-    "impostor mean": Measure(lambda _, negative: float(negative.mean()), "distance"),
-    "impostor sd": Measure(lambda _, negative: float(negative.std()), "distance"),
+    "genuine sd": Measure(OfMoments(lambda positive, _: positive.sd), "distance"),
+    "impostor mean": Measure(OfMoments(lambda _, negative: negative.mean), "distance"),
+    "impostor sd": Measure(OfMoments(lambda _, negative: negative.sd), "distance"),
 } | {name.upper(): Measure(partial(_pad_error, name)) for name in metrics.PadErrors._fields}
 
 
@@ -66,9 +68,12 @@ def measure(scores: Grid[Scores] | Grid[list[Scores]], *names: str) -> pd.DataFr
             if isinstance(case, Unavailable):
                 note = f"unavailable: {case}"
             else:
-                values = [how.scale * value for value in bootstrap(how.function, case)]
-                values[1:] = values[1:] if how.interval else [math.nan] * 2
-                first = case if isinstance(case, Scores) else case[0]
+                sets = [case] if isinstance(case, Scores) else case
+                first = sets[0]
+                if how.interval:
+                    values = [how.scale * value for value in bootstrap(how.function, sets)]
+                else:
+                    values[0] = how.scale * fmean(how.function(one.positive, one.negative) for one in sets)
                 note = "; ".join(filter(None, [first.note, metrics.fdr_caveat(len(first.negative)) * (name == "TDR")]))
             rows.append([*key, note, name, how.unit, *values])
     return pd.DataFrame(rows, columns=[*scores.names, "note", *VALUES[:-1]])

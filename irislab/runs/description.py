@@ -1,7 +1,5 @@
 """What a run is, and the keys that name it."""
 
-import hashlib
-import json
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
@@ -18,6 +16,7 @@ from irislab.datasets.views import FRAME, NO_OUTLINES, needs_outlines, supports
 from irislab.errors import InputError, Unavailable, unknown
 from irislab.models import APBS, DETECTORS, LEVELS, RECOGNISERS, recogniser, weights
 from irislab.profiles import Recipe
+from irislab.storage import digest
 
 # Raise this when a change to the views, the models or the training loop changes what a run yields.
 METHOD = 1
@@ -107,16 +106,12 @@ class Run:
     def key(self) -> str:
         """Names the trained network. The test set is left out, so testing on another set trains nothing."""
         train = self.split.train
-        return _digest([self.settings, self._fingerprints[0], self._outlines(train), self.labels(train).tolist()])
+        return digest([self.settings, self._fingerprints[0], self._outlines(train), self.labels(train).tolist()])
 
     @cached_property
     def test_key(self) -> str:
         """Names the test images."""
-        return _digest([self._fingerprints[1], self._outlines(self.split.test)])
+        return digest([self._fingerprints[1], self._outlines(self.split.test)])
 
     def _outlines(self, rows: pd.DataFrame) -> list[Any]:
         return (rows[OUTLINES].to_numpy(float).round(4) + 0.0).tolist() if needs_outlines(self.view) else []
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]

@@ -5,23 +5,18 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import numpy as np
-import pandas as pd
 import torch
-from filelock import FileLock
-from numpy.typing import NDArray
+from filelock import FileLock, Timeout
 from torch import nn
 
 import irislab
-from irislab import hardware, training
+from irislab import hardware, storage, training
 from irislab.datasets.spool import spooled
 from irislab.datasets.views import stream_views
 from irislab.runs.description import Run
 from irislab.runs.result import Result
 from irislab.runs.store import FORMAT, Folder, Record
-from irislab.storage import PACKAGE, cache_dir, make_ignored
-
-SHIPPED = PACKAGE / "shipped"
+from irislab.storage import cache_dir, make_ignored
 
 
 def execute(run: Run, trained_since: float = 0, title: str = "") -> Result:
@@ -38,29 +33,35 @@ def execute(run: Run, trained_since: float = 0, title: str = "") -> Result:
 
 
 def load_network(result: Result) -> nn.Module:
-    """The network that gave this result, on the CPU and in evaluation mode."""
+    """The result's network, on the CPU and in evaluation mode. Most shipped runs hold none, and must train one."""
     with _locked(result.run) as cache:
-        return _network(result.run, cache, result.record["finished"], "")[0].cpu().eval()
+        model, record, _ = _network(result.run, cache, result.record["finished"], "")
+    if record["log"] != result.record["log"]:
+        print("  This run's network was not stored. One trained here stands in for it, and will differ a little.")
+    return model.cpu().eval()
 
 
-def embeddings(result: Result, rows: pd.DataFrame) -> NDArray[np.float32]:
-    """A trained recogniser's features for any images, as unit vectors."""
-    batches = stream_views(rows, result.run.view, result.run.recipe.size, title="embedding")
-    return training.embed(load_network(result), batches, hardware.detect())
+def is_busy(run: Run) -> bool:
+    """Whether another process is working on this run's network."""
+    try:
+        with _locked(run, timeout=0):
+            return False
+    except Timeout:
+        return True
 
 
 @contextmanager
-def _locked(run: Run) -> Iterator[Folder]:
+def _locked(run: Run, timeout: float = -1) -> Iterator[Folder]:
     """The run's cache folder. Whoever asks for the same network meanwhile waits, then finds it trained."""
     make_ignored(cache_dir())
     path = cache_dir() / "runs" / run.key
     path.mkdir(parents=True, exist_ok=True)
-    with FileLock(path / "lock"):
+    with FileLock(path / "lock", timeout):
         yield Folder(path)
 
 
 def _folders(run: Run, cache: Folder) -> list[tuple[str, Folder]]:
-    return [("shipped", Folder(SHIPPED / run.key)), ("cached", cache)]
+    return [("shipped", Folder(storage.SHIPPED / "runs" / run.key)), ("cached", cache)]
 
 
 def _network(run: Run, cache: Folder, trained_since: float, title: str) -> tuple[nn.Module, Record, str]:

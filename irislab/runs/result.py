@@ -33,6 +33,11 @@ class Result:
     def provenance(self) -> dict[str, Any]:
         return self.record["provenance"]
 
+    @property
+    def identity(self) -> list[Any]:
+        """Names the trained weights. Two trainings of one run can differ, and then so do their logs."""
+        return [self.run.key, self.record["log"]]
+
     def scores(self, where: ArrayLike | None = None) -> Scores:
         """Positive and negative scores of the test images, or of those that the mask `where` picks.
 

@@ -5,6 +5,7 @@ It holds none of that database's images, and says nothing about how a method wou
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -165,17 +166,11 @@ def _attack_type(capture: Capture) -> str | None:
     return "textured lens" if textured else None
 
 
+@lru_cache(maxsize=2**16)
+def _outlines(capture: Capture) -> list[float]:
+    return np.round(frame_outlines(pose(capture)), 3).ravel().tolist()
+
+
 def _manifest(captures: list[Capture], name: str) -> pd.DataFrame:
-    rows = [
-        (
-            c.path,
-            f"S{c.subject:03}",
-            c.eye,
-            float(c.gaze_deg),
-            name,
-            c.sensor,
-            *np.round(frame_outlines(pose(c)), 3).ravel(),
-        )
-        for c in captures
-    ]
+    rows = [(c.path, f"S{c.subject:03}", c.eye, float(c.gaze_deg), name, c.sensor, *_outlines(c)) for c in captures]
     return pd.DataFrame(rows, columns=["path", "subject", "eye", "gaze_deg", "database", "sensor", *OUTLINES])

@@ -1,0 +1,88 @@
+"""A metric's value in every bootstrap resample. The common metrics sort or sum their scores once, not once each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from irislab import metrics
+from irislab.metrics import Floats
+
+type Metric = Callable[[Floats, Floats], float]
+type Owners = tuple[NDArray, NDArray]  # for each positive and each negative score, its subject's number
+
+
+class Moments(NamedTuple):
+    mean: Any
+    sd: Any
+
+
+@dataclass(frozen=True)
+class OfMoments:
+    """A metric that needs only the mean and the deviation of the positive and of the negative scores."""
+
+    formula: Callable[[Moments, Moments], Any]
+
+    def __call__(self, positive: Floats, negative: Floats) -> float:
+        return float(self.formula(*(Moments(side.mean(), side.std()) for side in (positive, negative))))
+
+
+def resampled(metric: Metric, positive: Floats, negative: Floats, owners: Owners, draws: NDArray) -> Floats:
+    """`draws[r, s]` says how often resample r picked subject s."""
+    if isinstance(metric, OfMoments):
+        return metric.formula(_moments(positive, owners[0], draws), _moments(negative, owners[1], draws))
+    shortcuts: dict[Metric, Callable[..., Floats]] = {metrics.eer: _eers, metrics.auc: _aucs, metrics.tdr_at_fdr: _tdrs}
+    if metric in shortcuts:
+        return shortcuts[metric](positive, negative, owners, draws)
+    return np.array([metric(positive.repeat(draw[owners[0]]), negative.repeat(draw[owners[1]])) for draw in draws])
+
+
+def _moments(scores: Floats, owner: NDArray, draws: NDArray) -> Moments:
+    centred = scores - (centre := scores.mean())
+    count, first, second = (draws @ np.bincount(owner, term, draws.shape[1]) for term in (None, centred, centred**2))
+    return Moments(centre + first / count, np.sqrt(np.maximum(second / count - (first / count) ** 2, 0)))
+
+
+def _tdrs(positive: Floats, negative: Floats, owners: Owners, draws: NDArray) -> Floats:
+    """An attack is caught if it outscores the first bona fide image that would take the FDR past its limit."""
+    order, values = (-negative).argsort(), []
+    owner = owners[1][order]
+    for draw in draws:
+        false, weights = draw[owner].cumsum(), draw[owners[0]]
+        bar = negative[order[(false / false[-1]).searchsorted(metrics.FDR, "right")]]
+        values.append(weights @ (positive > bar) / weights.sum())
+    return np.array(values)
+
+
+def _aucs(positive: Floats, negative: Floats, owners: Owners, draws: NDArray) -> Floats:
+    """The negatives are sorted once; each resample then only counts those below each positive."""
+    order = negative.argsort()
+    below, up_to = negative[order].searchsorted(positive, "left"), negative[order].searchsorted(positive, "right")
+    owner, values = owners[1][order], []
+    for draw in draws:
+        count = np.r_[0, draw[owner].cumsum()]
+        values.append(np.average(count[below] + count[up_to], weights=draw[owners[0]]) / (2 * count[-1]))
+    return np.array(values)
+
+
+def _eers(positive: Floats, negative: Floats, owners: Owners, draws: NDArray) -> Floats:
+    """The EER of every resample at once. The scores are ranked once; each resample then bisects for its crossing."""
+    levels, rank = np.unique(-np.concatenate([positive, negative]), return_inverse=True)
+    starts = np.arange(draws.shape[1]) * levels.size
+
+    def acceptance(owner: NDArray, ranks: NDArray) -> Callable[[NDArray], Floats]:
+        keys = np.sort(starts[owner] + ranks)
+        before = keys.searchsorted(starts)
+        total = draws @ np.bincount(owner, minlength=starts.size)
+        return lambda cut: (draws * (keys.searchsorted(starts + cut[:, None]) - before)).sum(axis=1) / total
+
+    # Both take, for each resample, how many of the highest score levels are accepted.
+    tpr, fpr = acceptance(owners[0], rank[: positive.size]), acceptance(owners[1], rank[positive.size :])
+    low, high = np.zeros(len(draws), int), np.full(len(draws), levels.size)
+    while (high - low).max() > 1:
+        middle = (low + high) // 2
+        crossed = fpr(middle) >= 1 - tpr(middle)
+        low, high = np.where(crossed, low, middle), np.where(crossed, middle, high)
+    return metrics.mean_where_closest(np.c_[fpr(low), fpr(high)], 1 - np.c_[tpr(low), tpr(high)])
