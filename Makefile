@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALLED := .venv/.installed
 
-.PHONY: figures install lab test bench
+.PHONY: figures install lab test bench site
 
 figures: $(INSTALLED)
 	$(BIN)/irislab reproduce
@@ -20,6 +20,9 @@ test: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python benchmarks/speed.py
+
+site: $(INSTALLED)
+	$(BIN)/python website/build.py
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -113,6 +113,7 @@ def _execute(
             progress_bar=False,
             stdout_file=output,
             start_timeout=300,
+            extra_arguments=["--log-level=CRITICAL"],  # or a busy kernel reports its own shutdown as an interrupt
             execution_timeout=timeout,
             config=Config({"KernelManager": {"transport_encryption": "auto" if zmq.has("curve") else "disabled"}}),
         )

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from irislab import cluster
-from irislab.datasets.databases import LENS_STUDIES, LIVDET, by_database
+from irislab.datasets.databases import DEFAULT_DATABASE, LENS_STUDIES, LIVDET, by_database
 from irislab.datasets.manifest import read_manifests
 from irislab.errors import Unavailable
 from irislab.grid import Grid
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from irislab.runs import Result, Run
 
 
-DEFAULT_DATABASE = "IIITD-WVU"
 SOURCES = {
     "shipped": "shipped with the package",
     "cached": "loaded from the cache",

@@ -102,7 +102,7 @@ def test_stand_ins_have_the_papers_structure(database):
 
 
 def test_the_committed_manifests_are_current(tmp_path):
-    assert main(["synthesize", "--out", str(tmp_path), "--no-images", "--subjects", "90"]) == 0
+    assert main(["synthesize", "--out", str(tmp_path), "--no-images", "--subjects", "90", "--profile", "quick"]) == 0
     for name in collections.NAMES:
         pd.testing.assert_frame_equal(
             *(read_manifest(folder / f"{name}.csv") for folder in (tmp_path, ROOT / "data_manifests"))

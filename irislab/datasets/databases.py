@@ -6,6 +6,7 @@ from irislab.datasets.manifest import has
 from irislab.datasets.tables import word
 
 LIVDET = ("Clarkson", "Notre Dame", "IIITD-WVU")
+DEFAULT_DATABASE = "IIITD-WVU"  # for the figures that show just one
 LENS_STUDIES = ("NDCLD15", "NDCLD13 (LG4000)", "NDCLD13 (AD100)", "IIITD-CLI (Cogent)", "IIITD-CLI (Vista)")
 UNNAMED = "unnamed"
 
