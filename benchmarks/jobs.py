@@ -187,10 +187,10 @@ JOBS = {
     "score-apbs": lambda scale: score("A-PBS", scale),
     "score-resnet50": lambda scale: score("ResNet50", scale),
     "score-cam": score_cam,
-    "hamming": hamming,
     "eer-interval": eer_interval,
     "segment-and-encode": segment,
     "render": rendering,
     "help": lambda _: ("", command("--help"), None),
     "check": check,
+    "hamming": hamming,  # last, since the processes of later jobs would inherit the memory that its answers take
 }

@@ -29,6 +29,11 @@ from irislab.storage import make_ignored
 # A cell may train dozens of networks, so its limit is far above any run that is merely slow.
 CELL_HOURS = {"quick": 6, "study": 48}
 OTHER_CELL_HOURS = 30 * 24
+KERNEL: dict[str, Any] = {
+    "start_timeout": 300,
+    "extra_arguments": ["--log-level=CRITICAL"],  # or a busy kernel reports its own shutdown as an interrupt
+    "config": Config({"KernelManager": {"transport_encryption": "auto" if zmq.has("curve") else "disabled"}}),
+}
 
 
 def reproduce(
@@ -112,10 +117,8 @@ def _execute(
             values,
             progress_bar=False,
             stdout_file=output,
-            start_timeout=300,
-            extra_arguments=["--log-level=CRITICAL"],  # or a busy kernel reports its own shutdown as an interrupt
             execution_timeout=timeout,
-            config=Config({"KernelManager": {"transport_encryption": "auto" if zmq.has("curve") else "disabled"}}),
+            **KERNEL,
         )
     except PapermillExecutionError as error:
         if error.ename == "Unavailable":
