@@ -39,8 +39,9 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, default=3)
     options = parser.parse_args()
     profile = load_profile(options.profile)
+    attacks = replace(profile.attacks, test=10_000)  # all of them, or one image would move HTER by over a point
     for run in [
-        Run(attack_split(collections.stand_in("IIITD-WVU", profile.attacks)), "A-PBS", profile.pad),
+        Run(attack_split(collections.stand_in("IIITD-WVU", attacks)), "A-PBS", profile.pad),
         Run(gaze_split(collections.rig(profile.rig), "F"), "ResNet50", profile.recognition, "Ocular"),
     ]:
         if run.model in (options.models or [run.model]):

@@ -52,10 +52,10 @@ class _StreamingScoreCAM(ScoreCAM):
 
     def get_cam_weights(self, image: Tensor, layer: Any, targets: Any, activations: NDArray, grads: Any) -> NDArray:
         channels = torch.from_numpy(activations[0]).to(image.device)[:, None]
-        scores = []
-        for part in channels.split(self.hardware.batch(image[0, 0].numel())):
+        scores, batch = image.new_empty(len(channels)), self.hardware.batch(image[0, 0].numel())
+        for part, out in zip(channels.split(batch), scores.split(batch), strict=True):
             masks = functional.interpolate(part, image.shape[2:], mode="bilinear", align_corners=True)
             masks = masks - masks.amin(dim=(2, 3), keepdim=True)
             masks = masks / (masks.amax(dim=(2, 3), keepdim=True) + 1e-8)  # a dead channel masks everything
-            scores.append(self.activations_and_grads(image * masks))
-        return torch.cat(scores).softmax(dim=0)[None].cpu().numpy()
+            out.copy_(self.activations_and_grads(image * masks))
+        return scores.softmax(dim=0)[None].cpu().numpy()

@@ -100,13 +100,13 @@ def fit(
 
 def predict(model: nn.Module, batches: Iterable[NDArray[np.uint8]], hardware: Hardware) -> NDArray[np.float32]:
     """Attack logits (N,) from a detector, or log-probabilities (N, classes) from a recogniser."""
-    model, parts = frozen(model, hardware), []
+    model, rows = frozen(model, hardware), _Rows()
     for batch in batches:
         for images in torch.as_tensor(batch, device=hardware.device).split(hardware.batch(batch[0].size)):
             with torch.inference_mode(), hardware.autocast():
                 output = model(as_input(images))
-            parts.append(output.logit.cpu() if isinstance(output, PadOutput) else _log_softmax(output.cpu()))
-    scores = torch.cat(parts).numpy()
+            rows.append(output.logit if isinstance(output, PadOutput) else _log_softmax(output.cpu()))
+    scores = rows.array()
     if not np.isfinite(scores).all():
         raise Diverged("The network's scores are not finite: its training diverged. Try a lower rate.")
     return scores
@@ -115,10 +115,24 @@ def predict(model: nn.Module, batches: Iterable[NDArray[np.uint8]], hardware: Ha
 def embed(model: nn.Module, batches: Iterable[NDArray[np.uint8]], hardware: Hardware) -> NDArray[np.float32]:
     """What a recogniser's last layer is given: one unit vector an image."""
     head = next(layer for layer in model.modules() if isinstance(layer, Head))
-    parts: list[Tensor] = []
-    with head.register_forward_pre_hook(lambda _, inputs: parts.append(inputs[0].float().cpu())):
+    rows = _Rows()
+    with head.register_forward_pre_hook(lambda _, inputs: rows.append(functional.normalize(inputs[0].float()))):
         predict(model, batches, hardware)
-    return functional.normalize(torch.cat(parts), dim=1).numpy()
+    return rows.array()
+
+
+class _Rows:
+    """Outputs in one growing buffer. A list of small tensors would pin the freed memory of every batch around them."""
+
+    def __init__(self) -> None:
+        self.buffer, self.shape = bytearray(), torch.Size()
+
+    def append(self, batch: Tensor) -> None:
+        self.buffer += batch.float().cpu().numpy().tobytes()
+        self.shape = batch.shape[1:]
+
+    def array(self) -> NDArray[np.float32]:
+        return np.frombuffer(self.buffer, np.float32).reshape(-1, *self.shape)
 
 
 def _log_softmax(logits: Tensor) -> Tensor:

@@ -1,5 +1,7 @@
 import copy
 import re
+import subprocess
+import sys
 from unittest.mock import Mock
 
 import numpy as np
@@ -95,3 +97,22 @@ def test_score_cam_with_dead_channels_leaves_the_model_alone():
     assert all(layer.training for layer in model.modules())
     assert sum(len(layer._forward_hooks) for layer in model.modules()) == 1
     assert all(torch.equal(value, before[name]) for name, value in model.state_dict().items())
+
+
+SCORE_MANY = """
+import numpy as np, psutil
+from irislab import hardware, models, training
+
+def batches():
+    for count in range(120):
+        if count in (20, 119):
+            print(psutil.Process().memory_info().rss)
+        yield np.zeros((32, 32, 32), np.uint8)
+
+training.predict(models.APBS(pretrained=False), batches(), hardware.detect())
+"""
+
+
+def test_memory_does_not_grow_with_the_number_of_images_scored():
+    early, late = map(int, subprocess.check_output([sys.executable, "-c", SCORE_MANY]).split())
+    assert late - early < 100e6
