@@ -93,7 +93,7 @@ def fisher_ratio(positive: ArrayLike, negative: ArrayLike) -> float:
 
 
 def d_prime(positive: ArrayLike, negative: ArrayLike) -> float:
-    """Decidability: |m1 - m2| / sqrt((v1 + v2) / 2)."""
+    """Decidability: abs(m1 - m2) / sqrt((v1 + v2) / 2)."""
     return math.sqrt(2 * fisher_ratio(positive, negative))
 
 

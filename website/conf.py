@@ -19,6 +19,7 @@ html_show_copyright = html_show_sourcelink = False
 html_static_path = ["static"]
 html_css_files = ["site.css"]
 html_sidebars: dict[str, list[str]] = {"index": [], "gallery": []}
+html_theme_options: dict[str, list[str]] = {"secondary_sidebar_items": []}
 
 
 def _math(writer: Any, node: nodes.Element) -> None:
