@@ -35,9 +35,9 @@ class Diverged(IrislabError):
 
 def as_input(images: NDArray[np.uint8] | Tensor) -> Tensor:
     """(N, H, W) grey bytes as the networks take them: three equal channels, normalised as for ImageNet."""
-    grey = torch.as_tensor(images)[..., None] / 255
-    mean, std = grey.new_tensor(IMAGENET_MEAN), grey.new_tensor(IMAGENET_STD)
-    return ((grey - mean) / std).permute(0, 3, 1, 2)  # which leaves them channels-last in memory
+    grey = torch.as_tensor(images)[..., None]
+    mean, std = torch.tensor([IMAGENET_MEAN, IMAGENET_STD], device=grey.device)
+    return ((grey / 255 - mean) / std).permute(0, 3, 1, 2)  # which leaves them channels-last in memory
 
 
 def fit(
@@ -68,22 +68,22 @@ def fit(
         for epoch in range(len(log), epochs):
             # Seeding each epoch afresh makes a resumed run equal to an uninterrupted one.
             torch.manual_seed(int(np.random.SeedSequence([seed, epoch]).generate_state(1)[0]))
-            total = correct = 0.0
+            tally = torch.zeros(2, device=hardware.device)  # read once an epoch, since each reading makes a GPU wait
             for step, rows in enumerate(torch.randperm(count).tensor_split(steps)):
                 optimiser.param_groups[0]["lr"] = _rate(recipe, epoch + step / steps, epochs)
-                batch = as_input(_augment(torch.as_tensor(images[rows.numpy()]), recipe).to(hardware.device))
                 target = targets[rows].to(hardware.device)
+                batch = as_input(_augment(torch.as_tensor(images[rows.numpy()]), recipe).to(hardware.device))
                 with hardware.autocast():
                     output = model(batch)
                 loss, guess = _loss_and_guess(output, target, recipe)
-                if not loss.isfinite():
-                    raise Diverged(f"{title}: the loss diverged in epoch {epoch + 1}. Try a rate below {recipe.rate}.")
                 loss.backward()
                 optimiser.step()
                 optimiser.zero_grad()
-                total += loss.item() * len(rows)
-                correct += (guess == target).sum().item()
+                tally += torch.stack([loss.detach() * len(rows), (guess == target).sum()])
                 progress.update()
+            total, correct = tally.tolist()
+            if not math.isfinite(total):
+                raise Diverged(f"{title}: the loss diverged in epoch {epoch + 1}. Try a rate below {recipe.rate}.")
             log.append({"epoch": epoch + 1, "loss": total / count, "accuracy": correct / count})
             progress.set_postfix(loss=log[-1]["loss"], refresh=False)
             if checkpoint and epoch + 1 < epochs:

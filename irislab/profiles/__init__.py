@@ -3,7 +3,7 @@
 import math
 import os
 import tomllib
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +74,15 @@ class Recipe(_Section):
 
 
 @dataclass(frozen=True)
+class RandomStart(_Section):
+    """What changes in the recognition recipe for a network that starts from random weights."""
+
+    optimiser: str = _one_of("adam", "sgd")
+    rate: float = _between(0, math.inf)
+    min_steps: int = _between(0, 1_000_000)
+
+
+@dataclass(frozen=True)
 class Rig(_Section):
     """The size of the synthetic off-angle collection."""
 
@@ -109,9 +118,14 @@ class Profile:
     design: Design
     pad: Recipe
     recognition: Recipe
+    random_start: RandomStart
+
+    def recognition_from(self, weights: str) -> Recipe:
+        """The recipe of a recogniser that starts from these weights: "imagenet" or "random"."""
+        return replace(self.recognition, **asdict(self.random_start)) if weights == "random" else self.recognition
 
 
-_SECTIONS = {"rig": Rig, "attacks": Attacks, "design": Design, "pad": Recipe, "recognition": Recipe}
+_SECTIONS: dict[str, Any] = {section.name: section.type for section in fields(Profile) if section.name != "name"}
 
 
 def load_profile(name: str | Path = "") -> Profile:

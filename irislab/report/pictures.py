@@ -55,7 +55,7 @@ def angle_strip(rows: pd.DataFrame, view: str, size: int) -> Figure:
     if not supports(rows, view).any():
         raise Unavailable(f"{view} {NO_OUTLINES}")
     series = one_per_angle(rows[supports(rows, view)])
-    titles = [f"{row['gaze_deg']:+g}\N{DEGREE SIGN}" for row in series]
+    titles = [style.degrees(row["gaze_deg"]) for row in series]
     return gallery([view_of(row, view, size) for row in series], titles, max(len(series), 5), width=13)
 
 

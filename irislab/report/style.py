@@ -11,6 +11,11 @@ BLUE, RED, GREEN, PINK, ORANGE, SKY, BLACK = COLOURS
 GREY = "#555555"
 
 
+def degrees(angle: float) -> str:
+    """A gaze angle as a label, signed unless it is frontal."""
+    return f"{angle:+g}°" if angle else "0°"
+
+
 def use() -> None:
     sns.set_theme("notebook", "whitegrid", font="DejaVu Sans", font_scale=1.1)
     mpl.rcParams.update(
