@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -48,6 +49,7 @@ class Lesson(Publisher):
         self.rows = read_manifests(paths) if paths else None
         self._databases = {} if self.rows is None else by_database(self.rows)
         self._trained_since = float(os.environ.get(RETRAIN_SINCE, time.time())) if as_bool("retrain", retrain) else 0
+        self._rig = cache(partial(collections.rig, self.profile.rig))
         self._announced: set[tuple[str, str]] = set()
         folder = output_folder(Path(str(out or "results")), private=bool(paths) or not out)
         super().__init__(folder, data_label(paths, self.rows), self.profile.name, private=bool(paths))
@@ -63,7 +65,7 @@ class Lesson(Publisher):
     def eyes(self, subjects: int | None = None) -> pd.DataFrame:
         """Images for recognition: the manifest's, less any attacks, or else the synthetic rig's `subjects` people."""
         if self.rows is None:
-            return collections.rig(self.profile.rig, subjects)
+            return self._rig(subjects).copy()
         rows = self.rows[self.rows.reindex(columns=["label"])["label"] != "attack"]
         if rows.empty:
             raise Unavailable("the manifest holds no bona fide image")

@@ -5,18 +5,19 @@ It holds none of that database's images, and says nothing about how a method wou
 """
 
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from irislab.datasets.databases import LIVDET
 from irislab.datasets.manifest import OUTLINES
 from irislab.errors import unknown
 from irislab.profiles import Attacks, Profile, Rig
-from irislab.synthetic.capture import PATTERNS, Capture, seeded
+from irislab.stored import stored
+from irislab.synthetic.capture import PATTERNS, VERSION, Capture, seeded
 from irislab.synthetic.pose import pose
 from irislab.synthetic.renderer import frame_outlines
 
@@ -166,11 +167,14 @@ def _attack_type(capture: Capture) -> str | None:
     return "textured lens" if textured else None
 
 
-@lru_cache(maxsize=2**16)
-def _outlines(capture: Capture) -> list[float]:
-    return np.round(frame_outlines(pose(capture)), 3).ravel().tolist()
+def outlines(paths: list[str], version: int) -> NDArray[np.int32]:
+    """In thousandths, which are stored exactly. `version` is the renderer's, and only enters the stored value's key."""
+    found = [frame_outlines(pose(Capture.parse(path))) for path in paths]
+    return np.rint(1000 * np.reshape(found, (-1, len(OUTLINES)))).astype(np.int32)
 
 
 def _manifest(captures: list[Capture], name: str) -> pd.DataFrame:
-    rows = [(c.path, f"S{c.subject:03}", c.eye, float(c.gaze_deg), name, c.sensor, *_outlines(c)) for c in captures]
-    return pd.DataFrame(rows, columns=["path", "subject", "eye", "gaze_deg", "database", "sensor", *OUTLINES])
+    rows = [(c.path, f"S{c.subject:03}", c.eye, float(c.gaze_deg), name, c.sensor) for c in captures]
+    table = pd.DataFrame(rows, columns=["path", "subject", "eye", "gaze_deg", "database", "sensor"])
+    table[OUTLINES] = stored(outlines, table["path"].tolist(), VERSION)[0] / 1000
+    return table
