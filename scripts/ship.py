@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from irislab.datasets.databases import DEFAULT_DATABASE
 from irislab.datasets.splits import attack_split
 from irislab.models import DETECTORS
-from irislab.profiles import load_profile
+from irislab.profiles import Profile, load_profile
 from irislab.runs import Run
 from irislab.runs.store import Folder
 from irislab.storage import SHIPPED, atomic
@@ -36,11 +36,10 @@ def ship(cache: Path, package: Path) -> None:
             np.savez_compressed(scratch, allow_pickle=False, **arrays)
 
 
-def ship_networks(cache: Path, package: Path) -> None:
+def ship_networks(cache: Path, package: Path, profile: Profile) -> None:
     """The three detectors of notebook 16. Half precision keeps more of a kernel than scoring in bf16 does."""
-    study = load_profile("study")
-    split = attack_split(collections.stand_in(DEFAULT_DATABASE, study.attacks))
-    for place in (Path("runs", Run(split, model, study.pad).key) for model in DETECTORS):
+    split = attack_split(collections.stand_in(DEFAULT_DATABASE, profile.attacks))
+    for place in (Path("runs", Run(split, model, profile.pad).key) for model in DETECTORS):
         if found := Folder(cache / place).read_network():
             state = {name: x.half() if x.ndim == 4 else x for name, x in found[0].items()}
             Folder(package / place).write_network(state, found[1] | TIMELESS)
@@ -48,9 +47,11 @@ def ship_networks(cache: Path, package: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cache", type=Path, help="one that has held nothing but the study profile on synthetic eyes")
+    parser.add_argument("cache", type=Path, help="one that has held nothing but this profile on synthetic eyes")
+    parser.add_argument("--profile", type=load_profile, default="study")
     parser.add_argument("--out", type=Path, default=SHIPPED)
     options = parser.parse_args()
-    ship_networks(options.cache, options.out)  # first, since a new network clears its folder's scores
+    # First, since a new network clears its folder's scores.
+    ship_networks(options.cache, options.out, options.profile)
     ship(options.cache, options.out)
     print(f"{sum(file.stat().st_size for file in options.out.rglob('*.*')) / 1e6:.1f} MB in {options.out}")

@@ -1,5 +1,4 @@
 import json
-import os
 import re
 import subprocess
 import sys
@@ -7,7 +6,7 @@ import sys
 import nbformat
 import pandas as pd
 import pytest
-from conftest import ROOT, TINY
+from conftest import ROOT
 
 from irislab import course
 
@@ -40,8 +39,10 @@ def test_every_item_has_one_notebook_and_its_committed_files():
 @EACH
 def test_a_committed_notebook_is_light_and_names_no_local_path(notebook):
     text = notebook.path.read_text(encoding="utf-8")
-    outputs = [output for cell in json.loads(text)["cells"] for output in cell.get("outputs", [])]
+    cells = [cell for cell in json.loads(text)["cells"] if cell["cell_type"] == "code"]
+    outputs = [output for cell in cells for output in cell["outputs"]]
     assert outputs and len(text) < 1_500_000
+    assert all(cell["execution_count"] for cell in cells)  # or nbval would compare nothing
     assert not any(output["output_type"] == "error" or output.get("name") == "stderr" for output in outputs)
     words = json.dumps([[o.get("text"), o.get("data", {}).get("text/markdown")] for o in outputs])
     assert not re.search(r"/(home|root|tmp|Users)/", words)
@@ -51,7 +52,7 @@ def test_a_committed_notebook_is_light_and_names_no_local_path(notebook):
 
 
 @EACH
-def test_it_runs_under_nbval_with_its_solutions(notebook, tmp_path):
+def test_nbval_finds_its_committed_outputs_and_its_solutions_run(notebook, tmp_path):
     document = nbformat.read(notebook.path, 4)
     solutions = [
         code for cell in document.cells for code in re.findall(r"(?s)<details>.*?```python\n(.*?)```", cell.source)
@@ -59,8 +60,10 @@ def test_it_runs_under_nbval_with_its_solutions(notebook, tmp_path):
     assert len(solutions) >= 2 and all("assert" in code for code in solutions)
     document.cells += map(nbformat.v4.new_code_cell, solutions)
     nbformat.write(document, tmp_path / notebook.path.name)
-    command = [sys.executable, "-m", "pytest", "--nbval-lax", "--nbval-current-env", "-qx", notebook.path.name]
-    environment = os.environ | {"IRISLAB_PROFILE": str(TINY)}
-    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "-qx", notebook.path.name]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-4000:]
-    assert all(file.exists() for item in notebook.items for file in files_of(tmp_path / "results", item))
+    for item in notebook.items:
+        assert all(file.exists() for file in files_of(tmp_path / "results", item))
+        for table in (tmp_path / "results").glob(f"{item}.csv"):
+            pd.testing.assert_frame_equal(pd.read_csv(table), pd.read_csv(ROOT / "figures" / f"{item}.csv"), atol=1e-3)

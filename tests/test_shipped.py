@@ -3,11 +3,15 @@
 import numpy as np
 import pytest
 
-from irislab import iriscode, stored
+from irislab import hardware, iriscode, stored, training
 from irislab.baselines import lbp_svm
-from irislab.datasets.splits import balanced, first_subjects, gaze_split, subject_folds
+from irislab.datasets.splits import attack_split, balanced, first_subjects, gaze_split, subject_folds
+from irislab.datasets.views import FRAME, stream_views
 from irislab.lesson import Lesson
+from irislab.models import DETECTORS
+from irislab.runs import Run, execute, load_network, score_cam_maps
 from irislab.storage import SHIPPED
+from irislab.synthetic import VERSION, collections
 
 
 @pytest.fixture
@@ -38,3 +42,39 @@ def test_the_shipped_distances_are_the_matchers(lesson):
 def test_the_shipped_lbp_scores_are_the_detectors(lesson):
     split = balanced(subject_folds(lesson.attacks("NDCLD15"))[0])
     assert lbp_svm(split).positive == pytest.approx(shipped(lbp_svm, split).positive, abs=0.02)
+
+
+def detector(profile, model, out):
+    lesson = Lesson(profile, out=out)
+    return execute(Run(attack_split(lesson.attacks("IIITD-WVU")), model, lesson.profile.pad))
+
+
+@pytest.fixture
+def no_training(monkeypatch, cache):
+    """Float32 too, so that the tolerances need not allow for two machines' rounding."""
+    monkeypatch.setattr(training, "fit", lambda *_: pytest.fail("a shipped run was trained"))
+    monkeypatch.setenv("IRISLAB_PRECISION", "float32")
+
+
+@pytest.mark.parametrize("model", DETECTORS)
+@pytest.mark.parametrize("profile", ["quick", "study"])
+def test_a_shipped_network_gives_the_shipped_scores_on_fresh_renders(profile, model, no_training, tmp_path):
+    result = detector(profile, model, tmp_path)
+    images = stream_views(result.test[:16], FRAME, result.run.recipe.size)
+    assert result.source == "shipped" and result.outputs[:16].std() > 0.5
+    assert training.predict(load_network(result), images, hardware.detect()) == pytest.approx(
+        result.outputs[:16], abs=0.1
+    )
+
+
+def test_a_shipped_network_gives_the_shipped_score_cam_map(no_training, tmp_path):
+    result = detector("quick", "A-PBS", tmp_path)
+    rows = result.test.drop_duplicates("subject").head(12)  # as in notebook 41
+    maps = shipped(score_cam_maps, result, rows)
+    assert maps[0].any() and np.abs(score_cam_maps(result, rows[:1])[0] - maps[0]).mean() < 0.01
+
+
+def test_the_shipped_outlines_are_the_renderers(lesson):
+    eyes = lesson.eyes()
+    outlines = shipped(collections.outlines, eyes["path"].tolist(), VERSION)
+    assert np.abs(collections.outlines(eyes["path"][::20].tolist(), VERSION) - outlines[::20]).max() <= 1
