@@ -16,6 +16,7 @@ from irislab.metrics import Floats
 from irislab.resampling import Metric, resampled
 
 RESAMPLES = 500
+UNLEARNT = "the network has not learnt its own training images"
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,14 @@ class Scores:
     @classmethod
     def pooled(cls, parts: Sequence[Self]) -> Self:
         """The scores of several folds as one set."""
-        positive, negative, first, second, notes = zip(*(vars(part).values() for part in parts), strict=True)
-        note = "; ".join(dict.fromkeys(filter(None, notes)))
-        return cls(np.concat(positive), np.concat(negative), np.concat(first), np.concat(second), note)
+        positive, negative, first, second, _ = zip(*(vars(part).values() for part in parts), strict=True)
+        return cls(np.concat(positive), np.concat(negative), np.concat(first), np.concat(second), caveats(*parts))
+
+
+def caveats(*cases: Scores | Sequence[Scores] | None) -> str:
+    """What the notes of these scores say, each thing once."""
+    sets = [one for case in cases for one in ([case] if isinstance(case, Scores) else case or [])]
+    return "; ".join(dict.fromkeys(part for one in sets for part in one.note.split("; ") if part))
 
 
 class Estimate(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from irislab.errors import Unavailable
-from irislab.intervals import Estimate, difference
+from irislab.intervals import UNLEARNT, Estimate, caveats, difference
 from irislab.report.tables import MEASURES
 
 HOLDS, FAILS, INCONCLUSIVE = "holds", "does not hold", "inconclusive"
@@ -39,8 +39,10 @@ class Ledger:
         """Judge a claim that `metric` of the first side, minus that of the second, lies in the range `expect`."""
         how = MEASURES[metric]
         try:
-            found = Estimate(*(how.scale * value for value in difference(how.function, *sides())))
-            outcome, note = verdict(found, *expect), ""
+            first, second = sides()
+            found = Estimate(*(how.scale * value for value in difference(how.function, first, second)))
+            note = caveats(first, second)
+            outcome = INCONCLUSIVE if UNLEARNT in note else verdict(found, *expect)
         except Unavailable as reason:
             found, outcome, note = Estimate(math.nan, math.nan, math.nan), INCONCLUSIVE, f"unavailable: {reason}"
         low, high = expect

@@ -13,7 +13,7 @@ import pandas as pd
 from irislab import metrics
 from irislab.errors import Unavailable, unknown
 from irislab.grid import Grid
-from irislab.intervals import Scores, bootstrap
+from irislab.intervals import Scores, bootstrap, caveats
 from irislab.resampling import Metric, OfMoments
 from irislab.storage import bundled
 
@@ -69,12 +69,12 @@ def measure(scores: Grid[Scores] | Grid[list[Scores]], *names: str) -> pd.DataFr
                 note = f"unavailable: {case}"
             else:
                 sets = [case] if isinstance(case, Scores) else case
-                first = sets[0]
                 if how.interval:
                     values = [how.scale * value for value in bootstrap(how.function, sets)]
                 else:
                     values[0] = how.scale * fmean(how.function(one.positive, one.negative) for one in sets)
-                note = "; ".join(filter(None, [first.note, metrics.fdr_caveat(len(first.negative)) * (name == "TDR")]))
+                too_few = metrics.fdr_caveat(len(sets[0].negative)) * (name == "TDR")
+                note = "; ".join(filter(None, [caveats(sets), too_few]))
             rows.append([*key, note, name, how.unit, *values])
     return pd.DataFrame(rows, columns=[*scores.names, "note", *VALUES[:-1]])
 

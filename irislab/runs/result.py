@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
 
 from irislab.errors import Unavailable
-from irislab.intervals import Scores
+from irislab.intervals import UNLEARNT, Scores
 from irislab.runs.description import Run
 
 
@@ -38,6 +38,11 @@ class Result:
         """Names the trained weights. Two trainings of one run can differ, and then so do their logs."""
         return [self.run.key, self.record["log"]]
 
+    @property
+    def has_learnt(self) -> bool:
+        """Whether the last epoch's accuracy was at least halfway from chance to perfect."""
+        return self.record["log"][-1]["accuracy"] >= (1 + 1 / len(self.run.classes)) / 2
+
     def scores(self, where: ArrayLike | None = None) -> Scores:
         """Positive and negative scores of the test images, or of those that the mask `where` picks.
 
@@ -52,4 +57,5 @@ class Result:
             outputs, positive = expit(outputs.astype(np.float64)), labels == 1  # in float32, sure answers tie at 1
         else:
             positive = labels[:, None] == np.arange(outputs.shape[1])
-        return Scores.of(outputs, positive, self.test["subject"][picked], self.run.note)
+        note = "; ".join(filter(None, [self.run.note, UNLEARNT * (not self.has_learnt)]))
+        return Scores.of(outputs, positive, self.test["subject"][picked], note)
