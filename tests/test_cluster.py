@@ -4,8 +4,10 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
 
 from irislab.cli import main
@@ -43,15 +45,17 @@ def test_a_worker_killed_mid_run_changes_nothing(cluster, cache, pictures, tmp_p
     command = ["reproduce", "13", "--manifest", str(pictures), "--profile", str(profile), "--out"]
     finished = threading.Event()
 
-    def kill_one_while_both_train():
+    def kill_one_that_is_training():
         while not finished.wait(0.02):
-            if len(list(cache.glob("runs/*/checkpoint.safetensors"))) == 2:
-                return workers[0].kill()
+            for worker in workers:
+                held = [Path(file.path) for file in psutil.Process(worker.pid).open_files()]
+                if any(path.name == "lock" and path.with_name("checkpoint.safetensors").exists() for path in held):
+                    return worker.kill()
 
-    threading.Thread(target=kill_one_while_both_train, daemon=True).start()
+    threading.Thread(target=kill_one_that_is_training, daemon=True).start()
     status = main([*command, str(tmp_path / "spread"), "--scheduler", address])
     finished.set()
-    assert status == 0 and workers[0].poll() is not None and workers[1].poll() is None
+    assert status == 0 and sum(worker.poll() is None for worker in workers) == 1
     assert capsys.readouterr().out.count("on the cluster") == 3
     shutil.rmtree(cache / "runs")
     assert main([*command, str(tmp_path / "local")]) == 0
