@@ -5,7 +5,6 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torchvision.models import densenet121
 
 from irislab.models.weights import load_imagenet
 
@@ -23,6 +22,8 @@ class Detector(nn.Module):
     """The trunk that all three share: DenseNet121 up to its second transition block."""
 
     def __init__(self, pretrained: bool = True) -> None:
+        from torchvision.models import densenet121  # slow to import, and stored scores need no network
+
         super().__init__()
         self.features = densenet121().features[:8]
         if pretrained:

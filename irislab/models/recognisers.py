@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor, nn
-from torchvision import models
 
 from irislab.errors import unknown
 from irislab.models.weights import load_imagenet
@@ -20,6 +19,8 @@ class Head(nn.Linear):
 
 def recogniser(name: str, classes: int, pretrained: bool = True) -> nn.Module:
     """A network from normalised (N, 3, H, W) images to (N, classes) logits."""
+    from torchvision import models  # slow to import, and stored scores need no network
+
     match name:
         case "AlexNet":
             network, last = models.alexnet(), "classifier.6"
