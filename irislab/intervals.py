@@ -46,10 +46,15 @@ class Scores:
         return cls(np.concat(positive), np.concat(negative), np.concat(first), np.concat(second), caveats(*parts))
 
 
+def as_sets(case: Scores | Sequence[Scores] | None) -> Sequence[Scores]:
+    """One set of scores, several or none, as a sequence."""
+    return [case] if isinstance(case, Scores) else case or []
+
+
 def caveats(*cases: Scores | Sequence[Scores] | None) -> str:
     """What the notes of these scores say, each thing once."""
-    sets = [one for case in cases for one in ([case] if isinstance(case, Scores) else case or [])]
-    return "; ".join(dict.fromkeys(part for one in sets for part in one.note.split("; ") if part))
+    notes = [one.note for case in cases for one in as_sets(case)]
+    return "; ".join(dict.fromkeys(part for note in notes for part in note.split("; ") if part))
 
 
 class Estimate(NamedTuple):
@@ -72,7 +77,7 @@ def difference(metric: Metric, first: Scores | Sequence[Scores], second: Scores 
 
 
 def _mean_of(scores: Scores | Sequence[Scores], sign: int) -> list[tuple[float, Scores]]:
-    sets = [scores] if isinstance(scores, Scores) else scores
+    sets = as_sets(scores)
     if not sets:
         raise Unavailable("the data gives no scores for this comparison")
     return [(sign / len(sets), one) for one in sets]

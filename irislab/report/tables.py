@@ -13,7 +13,7 @@ import pandas as pd
 from irislab import metrics
 from irislab.errors import Unavailable, unknown
 from irislab.grid import Grid
-from irislab.intervals import Scores, bootstrap, caveats
+from irislab.intervals import Scores, as_sets, bootstrap, caveats
 from irislab.resampling import Metric, OfMoments
 from irislab.storage import bundled
 
@@ -68,7 +68,7 @@ def measure(scores: Grid[Scores] | Grid[list[Scores]], *names: str) -> pd.DataFr
             if isinstance(case, Unavailable):
                 note = f"unavailable: {case}"
             else:
-                sets = [case] if isinstance(case, Scores) else case
+                sets = as_sets(case)
                 if how.interval:
                     values = [how.scale * value for value in bootstrap(how.function, sets)]
                 else:
