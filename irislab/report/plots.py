@@ -59,7 +59,16 @@ def roc(
         axes.plot(curve["fpr"], curve["tpr"], color=colour, linestyle=dashes, label=name)
         axes.set_xlim(left=min(curve["fpr"].min(), axes.get_xlim()[0]))
     columns = 1 + (len(scores.values()) > 7)
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=columns, frameon=False, handlelength=3.2)
+    axes.legend(
+        ncols=columns,
+        frameon=False,
+        handlelength=3.2,
+        fontsize=14,
+        columnspacing=1,
+        labelspacing=0.3,
+        loc="upper center",
+        bbox_to_anchor=(0.5, -0.17),
+    )
 
 
 def roc_panels(scores: Grid[Scores], panel: str, title: str = "{}", label: Label = "") -> Figure:
