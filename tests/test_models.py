@@ -116,3 +116,10 @@ training.predict(models.APBS(pretrained=False), batches(), hardware.detect())
 def test_memory_does_not_grow_with_the_number_of_images_scored():
     early, late = map(int, subprocess.check_output([sys.executable, "-c", SCORE_MANY]).split())
     assert late - early < 100e6
+
+
+def test_a_random_alexnet_passes_its_input_on():
+    torch.manual_seed(0)
+    network, images = models.recogniser("AlexNet", 52, pretrained=False).eval(), torch.randn(4, 3, 64, 64)
+    with torch.no_grad():
+        assert network(images).std(dim=0).mean() > 0.01  # torch's own start gives less than 0.001

@@ -24,6 +24,8 @@ def recogniser(name: str, classes: int, pretrained: bool = True) -> nn.Module:
     match name:
         case "AlexNet":
             network, last = models.alexnet(), "classifier.6"
+            if not pretrained:
+                network.apply(_he_start)
         case "GoogLeNet":
             # Its ImageNet weights expect inputs from -1 to 1; transform_input converts ours.
             network = models.googlenet(aux_logits=False, transform_input=True, init_weights=not pretrained)
@@ -36,3 +38,10 @@ def recogniser(name: str, classes: int, pretrained: bool = True) -> nn.Module:
         load_imagenet(network, name)
     network.set_submodule(last, Head(network.get_submodule(last).in_features, classes))
     return network
+
+
+def _he_start(layer: nn.Module) -> None:
+    """AlexNet has no batch normalisation, so from torch's smaller default weights its signal fades and it stalls."""
+    if isinstance(layer, nn.Conv2d | nn.Linear) and layer.bias is not None:
+        nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
+        nn.init.zeros_(layer.bias)

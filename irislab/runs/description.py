@@ -97,6 +97,8 @@ class Run:
         start = self.weights
         if start == "imagenet":
             start += ":" + weights.checksum("DenseNet121" if self.detects_attacks else self.model)
+        elif self.model == "AlexNet":
+            start += ":he"
         return {"method": METHOD, "model": self.model, "weights": start, "view": self.view, "seed": self.seed} | {
             "recipe": asdict(self.recipe),
             "attend": sorted(self.attend) if self.model == "A-PBS" else [],
