@@ -82,7 +82,7 @@ class Publisher:
         """Show a figure, and save it if it is an `item`, with its summary `numbers` and its plotted `points`."""
         width = figure.get_figwidth()
         figure.suptitle(textwrap.fill(_heading(item, title), int(8.2 * width)), fontsize=14, fontweight="bold")
-        figure.supxlabel(textwrap.fill(self._source(data), int(12 * width)), fontsize=10.5, color=style.GREY)
+        figure.supxlabel(textwrap.fill(self._source(data), int(10.5 * width)), fontsize=12, color=style.GREY)
         text = ""
         if numbers is not None:
             numbers = self._tidy(item, numbers, data)
