@@ -5,7 +5,15 @@ import pytest
 
 from irislab import hardware, iriscode, stored, training
 from irislab.baselines import lbp_svm
-from irislab.datasets.splits import attack_split, balanced, first_subjects, gaze_split, subject_folds
+from irislab.datasets.splits import (
+    FRONTAL_HOLD_OUT,
+    SPLITS,
+    attack_split,
+    balanced,
+    first_subjects,
+    gaze_split,
+    subject_folds,
+)
 from irislab.datasets.views import FRAME, stream_views
 from irislab.lesson import Lesson
 from irislab.models import DETECTORS
@@ -65,6 +73,12 @@ def test_a_shipped_network_gives_the_shipped_scores_on_fresh_renders(profile, mo
     assert training.predict(load_network(result), images, hardware.detect()) == pytest.approx(
         result.outputs[:16], abs=0.1
     )
+
+
+def test_the_studys_ocular_recognisers_are_shipped_and_converged(no_training, lesson):
+    for name in {*SPLITS, FRONTAL_HOLD_OUT} - {"O"}:
+        result = execute(Run(gaze_split(lesson.eyes(), name), "ResNet50", lesson.profile.recognition, "Ocular"))
+        assert result.source == "shipped" and result.log["accuracy"].iloc[-1] > 0.99
 
 
 def test_a_shipped_network_gives_the_shipped_score_cam_map(no_training, tmp_path):
