@@ -2,11 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from irislab.datasets.splits import gaze_split
 from irislab.grid import grid
 from irislab.intervals import UNLEARNT, Scores
 from irislab.lesson import Lesson
+from irislab.report import plots
 from irislab.report.claims import Ledger
 from irislab.report.tables import measure
 from irislab.runs import Result, Run
@@ -42,3 +44,9 @@ def test_a_table_marks_a_seed_that_has_not_learnt(accuracy, note, tmp_path):
     outputs = np.random.default_rng(0).normal(size=(len(run.split.test), len(run.classes)))
     seeds = [Result(run, outputs, {"log": [{"accuracy": last}]}, "trained").scores() for last in (1, accuracy)]
     assert measure(grid(lambda model: seeds, model=["AlexNet"]), "EER")["note"].tolist() == [note]
+
+
+def test_a_roc_legend_marks_a_network_that_has_not_learnt():
+    axes = Figure().subplots()
+    plots.roc(axes, grid(lambda note: replace(scores(0), note=note), note=["another caveat", UNLEARNT]))
+    assert [text.get_text().endswith("(not learnt)") for text in axes.get_legend().texts] == [False, True]

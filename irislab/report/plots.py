@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from irislab import metrics
 from irislab.grid import Grid
-from irislab.intervals import Scores
+from irislab.intervals import UNLEARNT, Scores
 from irislab.report import style
 
 FPR = np.geomspace(0.01, 100, 121)  # percent
@@ -56,9 +56,14 @@ def roc(
         curve, (colour, dashes) = _curve(case), looks[key] if looks else look
         name = label(key) if callable(label) else label.format(key) if label else _name(key)
         name += f", EER {100 * metrics.eer(case.positive, case.negative):.2f}%"
+        name += " (not learnt)" * (UNLEARNT in case.note)
         axes.plot(curve["fpr"], curve["tpr"], color=colour, linestyle=dashes, label=name)
         axes.set_xlim(left=min(curve["fpr"].min(), axes.get_xlim()[0]))
-    columns = 1 + (len(scores.values()) > 7)
+    legend_below(axes, columns=1 + (len(scores.values()) > 7))
+
+
+def legend_below(axes: Axes, columns: int = 1) -> None:
+    """A legend under the axes, where it hides no curve."""
     axes.legend(
         ncols=columns,
         frameon=False,
