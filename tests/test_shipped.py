@@ -1,5 +1,8 @@
 """What the package ships is what the code makes today."""
 
+from dataclasses import replace
+from itertools import combinations
+
 import numpy as np
 import pytest
 
@@ -16,7 +19,7 @@ from irislab.datasets.splits import (
 )
 from irislab.datasets.views import FRAME, stream_views
 from irislab.lesson import Lesson
-from irislab.models import DETECTORS
+from irislab.models import DETECTORS, LEVELS
 from irislab.runs import Run, execute, load_network, score_cam_maps
 from irislab.storage import SHIPPED
 from irislab.synthetic import VERSION, collections
@@ -79,6 +82,14 @@ def test_the_studys_ocular_recognisers_are_shipped_and_converged(no_training, le
     for name in {*SPLITS, FRONTAL_HOLD_OUT} - {"O"}:
         result = execute(Run(gaze_split(lesson.eyes(), name), "ResNet50", lesson.profile.recognition, "Ocular"))
         assert result.source == "shipped" and result.log["accuracy"].iloc[-1] > 0.99
+
+
+def test_the_studys_ablations_are_shipped_and_converged(no_training, lesson):
+    split, recipe = attack_split(lesson.attacks("IIITD-WVU")), lesson.profile.pad
+    runs = [Run(split, "A-PBS", recipe, attend=attend) for attend in [(), *combinations(LEVELS, 2)]]
+    runs += [Run(split, "A-PBS", replace(recipe, pixel_weight=weight)) for weight in (0.0, 0.8)]
+    for result in map(execute, runs):
+        assert result.source == "shipped" and result.log["accuracy"].iloc[-1] > 0.98
 
 
 def test_a_shipped_network_gives_the_shipped_score_cam_map(no_training, tmp_path):
