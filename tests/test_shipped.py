@@ -15,12 +15,13 @@ from irislab.datasets.splits import (
     balanced,
     first_subjects,
     gaze_split,
+    group_sizes,
     subject_folds,
 )
 from irislab.datasets.views import FRAME, stream_views
 from irislab.lesson import Lesson
 from irislab.models import DETECTORS, LEVELS
-from irislab.runs import Run, execute, load_network, score_cam_maps
+from irislab.runs import Run, embedding_scores, execute, load_network, score_cam_maps
 from irislab.storage import SHIPPED
 from irislab.synthetic import VERSION, collections
 
@@ -90,6 +91,18 @@ def test_the_studys_ablations_are_shipped_and_converged(no_training, lesson):
     runs += [Run(split, "A-PBS", replace(recipe, pixel_weight=weight)) for weight in (0.0, 0.8)]
     for result in map(execute, runs):
         assert result.source == "shipped" and result.log["accuracy"].iloc[-1] > 0.98
+
+
+def test_the_studys_newcomers_are_shipped(no_training, lesson):
+    eyes = lesson.eyes(lesson.profile.rig.most_subjects)
+    known = first_subjects(eyes, group_sizes(eyes)[50])
+    newcomers = gaze_split(eyes.drop(known.index), "F")
+    result = execute(Run(gaze_split(known, "O-s1"), "ResNet50", lesson.profile.recognition, "Ocular"))
+    assert result.source == "shipped" and result.log["accuracy"].iloc[-1] > 0.99
+    shipped(embedding_scores, result, gaze_split(known, "F").train, result.test)
+    embeddings = shipped(embedding_scores, result, *newcomers)
+    gabor = shipped(iriscode.gallery_scores, newcomers, iriscode.PAPER)
+    assert len(embeddings.positive) == len(gabor.positive) == len(newcomers.test)
 
 
 def test_a_shipped_network_gives_the_shipped_score_cam_map(no_training, tmp_path):
