@@ -1,7 +1,7 @@
 """What the package ships is what the code makes today."""
 
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -90,6 +90,13 @@ def test_the_studys_ablations_are_shipped_and_converged(no_training, lesson):
     runs = [Run(split, "A-PBS", recipe, attend=attend) for attend in [(), *combinations(LEVELS, 2)]]
     runs += [Run(split, "A-PBS", replace(recipe, pixel_weight=weight)) for weight in (0.0, 0.8)]
     for result in map(execute, runs):
+        assert result.source == "shipped" and result.log["accuracy"].iloc[-1] > 0.98
+
+
+@pytest.mark.parametrize("database", ["NDCLD15", "IIITD-CLI (Cogent)"])
+def test_the_studys_lens_detectors_are_shipped_and_converged(database, no_training, lesson):
+    for fold, model in product(subject_folds(lesson.attacks(database)), DETECTORS):
+        result = execute(Run(balanced(fold), model, lesson.profile.pad))
         assert result.source == "shipped" and result.log["accuracy"].iloc[-1] > 0.98
 
 
