@@ -38,6 +38,12 @@ def shipped(function, *arguments):
     return value
 
 
+def converged(run, accuracy):
+    result = execute(run)
+    assert result.source == "shipped" and result.log["accuracy"].iloc[-1] > accuracy
+    return result
+
+
 def test_it_is_small():
     assert 0 < sum(file.stat().st_size for file in SHIPPED.rglob("*.*")) <= 30e6
 
@@ -81,31 +87,28 @@ def test_a_shipped_network_gives_the_shipped_scores_on_fresh_renders(profile, mo
 
 def test_the_studys_ocular_recognisers_are_shipped_and_converged(no_training, lesson):
     for name in {*SPLITS, FRONTAL_HOLD_OUT} - {"O"}:
-        result = execute(Run(gaze_split(lesson.eyes(), name), "ResNet50", lesson.profile.recognition, "Ocular"))
-        assert result.source == "shipped" and result.log["accuracy"].iloc[-1] > 0.99
+        converged(Run(gaze_split(lesson.eyes(), name), "ResNet50", lesson.profile.recognition, "Ocular"), 0.99)
 
 
 def test_the_studys_ablations_are_shipped_and_converged(no_training, lesson):
     split, recipe = attack_split(lesson.attacks("IIITD-WVU")), lesson.profile.pad
     runs = [Run(split, "A-PBS", recipe, attend=attend) for attend in [(), *combinations(LEVELS, 2)]]
     runs += [Run(split, "A-PBS", replace(recipe, pixel_weight=weight)) for weight in (0.0, 0.8)]
-    for result in map(execute, runs):
-        assert result.source == "shipped" and result.log["accuracy"].iloc[-1] > 0.98
+    for run in runs:
+        converged(run, 0.98)
 
 
 @pytest.mark.parametrize("database", ["NDCLD15", "IIITD-CLI (Cogent)"])
 def test_the_studys_lens_detectors_are_shipped_and_converged(database, no_training, lesson):
     for fold, model in product(subject_folds(lesson.attacks(database)), DETECTORS):
-        result = execute(Run(balanced(fold), model, lesson.profile.pad))
-        assert result.source == "shipped" and result.log["accuracy"].iloc[-1] > 0.98
+        converged(Run(balanced(fold), model, lesson.profile.pad), 0.98)
 
 
 def test_the_studys_newcomers_are_shipped(no_training, lesson):
     eyes = lesson.eyes(lesson.profile.rig.most_subjects)
     known = first_subjects(eyes, group_sizes(eyes)[50])
     newcomers = gaze_split(eyes.drop(known.index), "F")
-    result = execute(Run(gaze_split(known, "O-s1"), "ResNet50", lesson.profile.recognition, "Ocular"))
-    assert result.source == "shipped" and result.log["accuracy"].iloc[-1] > 0.99
+    result = converged(Run(gaze_split(known, "O-s1"), "ResNet50", lesson.profile.recognition, "Ocular"), 0.99)
     shipped(embedding_scores, result, gaze_split(known, "F").train, result.test)
     embeddings = shipped(embedding_scores, result, *newcomers)
     gabor = shipped(iriscode.gallery_scores, newcomers, iriscode.PAPER)
