@@ -8,6 +8,7 @@ import pytest
 
 from irislab import hardware, iriscode, stored, training
 from irislab.baselines import lbp_svm
+from irislab.datasets.databases import LENS_STUDIES
 from irislab.datasets.splits import (
     FRONTAL_HOLD_OUT,
     SPLITS,
@@ -98,7 +99,7 @@ def test_the_studys_ablations_are_shipped_and_converged(no_training, lesson):
         converged(run, 0.98)
 
 
-@pytest.mark.parametrize("database", ["NDCLD15", "IIITD-CLI (Cogent)"])
+@pytest.mark.parametrize("database", LENS_STUDIES)
 def test_the_studys_lens_detectors_are_shipped_and_converged(database, no_training, lesson):
     for fold, model in product(subject_folds(lesson.attacks(database)), DETECTORS):
         converged(Run(balanced(fold), model, lesson.profile.pad), 0.98)
