@@ -9,6 +9,7 @@ from irislab.errors import InputError, Unavailable
 from irislab.grid import grid
 from irislab.intervals import Scores
 from irislab.lesson import Lesson
+from irislab.report import style
 from irislab.report.tables import measure, published
 
 SCORES = Scores.of([0.9, 0.1, 0.4, 0.6] * 2, [True, False] * 4, list("aabbccdd"))
@@ -95,3 +96,8 @@ def test_every_transcribed_number_is_in_its_paper(reference):
         (paper,) = (reference.parent / "papers").glob(f"{file.parent.name}*")
         text = paper.read_text().replace(",", "")
         assert [n for n in pd.read_csv(file, dtype=str)["paper"].dropna() if n not in text] == [], file
+
+
+@pytest.mark.parametrize("count", [1, 6, 7, 8, 31])
+def test_no_two_cases_share_a_colour(count):
+    assert len(set(style.palette(count))) == count

@@ -16,6 +16,12 @@ def degrees(angle: float) -> str:
     return f"{angle:+g}°" if angle else "0°"
 
 
+def palette(count: int) -> list[str]:
+    """`count` different colours for ordered cases, black first. Beyond our seven, they run along a colour map."""
+    others = COLOURS[:-1] if count <= len(COLOURS) else sns.color_palette("viridis", count - 1).as_hex()
+    return [BLACK, *others][:count]
+
+
 def use() -> None:
     sns.set_theme("notebook", "whitegrid", font="DejaVu Sans", font_scale=1.1)
     mpl.rcParams.update(
