@@ -8,10 +8,11 @@ import pytest
 
 from irislab import hardware, iriscode, stored, training
 from irislab.baselines import lbp_svm
-from irislab.datasets.databases import LENS_STUDIES
+from irislab.datasets.databases import LENS_STUDIES, LIVDET
 from irislab.datasets.splits import (
     FRONTAL_HOLD_OUT,
     SPLITS,
+    Split,
     attack_split,
     balanced,
     first_subjects,
@@ -89,6 +90,13 @@ def test_a_shipped_network_gives_the_shipped_scores_on_fresh_renders(profile, mo
 def test_the_studys_ocular_recognisers_are_shipped_and_converged(no_training, lesson):
     for name in {*SPLITS, FRONTAL_HOLD_OUT} - {"O"}:
         converged(Run(gaze_split(lesson.eyes(), name), "ResNet50", lesson.profile.recognition, "Ocular"), 0.99)
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_the_studys_livdet_detectors_are_shipped_and_converged(seed, no_training, lesson):
+    splits = [attack_split(lesson.attacks(database), seed) for database in LIVDET]
+    for source, target, model in product(splits, splits, DETECTORS):
+        converged(Run(Split(source.train, target.test), model, lesson.profile.pad, seed=seed), 0.98)
 
 
 def test_the_studys_ablations_are_shipped_and_converged(no_training, lesson):
