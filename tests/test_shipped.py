@@ -99,6 +99,13 @@ def test_the_studys_livdet_detectors_are_shipped_and_converged(seed, no_training
         converged(Run(Split(source.train, target.test), model, lesson.profile.pad, seed=seed), 0.98)
 
 
+@pytest.mark.parametrize("database", LIVDET)
+def test_the_studys_table_2_has_its_third_seed(database, no_training, lesson):
+    split = attack_split(lesson.attacks(database), 2)
+    for model in DETECTORS:
+        converged(Run(split, model, lesson.profile.pad, seed=2), 0.97)
+
+
 def test_the_studys_ablations_are_shipped_and_converged(no_training, lesson):
     split, recipe = attack_split(lesson.attacks("IIITD-WVU")), lesson.profile.pad
     runs = [Run(split, "A-PBS", recipe, attend=attend) for attend in [(), *combinations(LEVELS, 2)]]
