@@ -92,18 +92,11 @@ def test_the_studys_ocular_recognisers_are_shipped_and_converged(no_training, le
         converged(Run(gaze_split(lesson.eyes(), name), "ResNet50", lesson.profile.recognition, "Ocular"), 0.99)
 
 
-@pytest.mark.parametrize("seed", [0, 1])
-def test_the_studys_livdet_detectors_are_shipped_and_converged(seed, no_training, lesson):
+@pytest.mark.parametrize(("seed", "accuracy"), [(0, 0.98), (1, 0.98), (2, 0.97)])
+def test_the_studys_livdet_detectors_are_shipped_and_converged(seed, accuracy, no_training, lesson):
     splits = [attack_split(lesson.attacks(database), seed) for database in LIVDET]
     for source, target, model in product(splits, splits, DETECTORS):
-        converged(Run(Split(source.train, target.test), model, lesson.profile.pad, seed=seed), 0.98)
-
-
-@pytest.mark.parametrize("database", LIVDET)
-def test_the_studys_table_2_has_its_third_seed(database, no_training, lesson):
-    split = attack_split(lesson.attacks(database), 2)
-    for model in DETECTORS:
-        converged(Run(split, model, lesson.profile.pad, seed=2), 0.97)
+        converged(Run(Split(source.train, target.test), model, lesson.profile.pad, seed=seed), accuracy)
 
 
 def test_the_studys_ablations_are_shipped_and_converged(no_training, lesson):
