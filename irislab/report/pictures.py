@@ -1,6 +1,7 @@
 """Eye images in figures."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -16,6 +17,7 @@ from irislab.datasets.views import NO_OUTLINES, supports, view_of
 from irislab.ellipse import Ellipse
 from irislab.errors import Unavailable
 from irislab.grid import Grid
+from irislab.parallel import WORKERS
 from irislab.report import style
 
 
@@ -61,12 +63,13 @@ def angle_strip(rows: pd.DataFrame, view: str, size: int) -> Figure:
 
 def attack_samples(splits: Grid[Split]) -> Figure:
     """A row for each database: two bona fide test images, then three attacks."""
-    images, titles = [], []
+    paths, titles = [], []
     for name, split in splits.items():
         for label, count in [("bona_fide", 2), ("attack", 3)]:
             pool = split.test[split.test["label"] == label]
             for row in pool.sample(count, replace=len(pool) < count, random_state=0).to_dict("records"):
                 kind = row["attack_type"] if pd.notna(row.get("attack_type")) else label.replace("_", " ")
-                images.append(load_image(row["path"]))
+                paths.append(row["path"])
                 titles.append(f"{name}{' stand-in' * ('stands_in_for' in row)}\n{kind}")
-    return gallery(images, titles, columns=5, width=13)
+    with ThreadPoolExecutor(WORKERS) as threads:
+        return gallery(list(threads.map(load_image, paths)), titles, columns=5, width=13)
