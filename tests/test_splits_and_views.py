@@ -79,7 +79,19 @@ def test_profiles(tmp_path):
         ("[pad]\nepoch = 1", "Did you mean 'epochs'"),
         ("[pad]\nepochs = 0", "from 1"),
         ("[pad", "mine"),
+        ("[design]\nslow_views = ['ocular']", "Did you mean 'Ocular'"),
+        ("[design]\nslow_views = 'Ocular'", "of type list"),
     ]:
         file.write_text(text)
         with pytest.raises(InputError, match=message):
             load_profile(file)
+
+
+def test_only_a_slow_view_gets_twice_the_updates(tmp_path):
+    (file := tmp_path / "mine.toml").write_text(
+        "[design]\nslow_views = ['Ocular']\n[recognition]\nmin_steps = 7\n[random_start]\nmin_steps = 9"
+    )
+    profile = load_profile(file)
+    assert profile.recognition_from("imagenet", "OcularIris") == profile.recognition
+    assert profile.recognition_from("imagenet", "Ocular") == replace(profile.recognition, min_steps=14)
+    assert profile.recognition_from("random", "Ocular").min_steps == 18

@@ -5,8 +5,9 @@ import os
 import tomllib
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 
+from irislab.datasets.views import VIEWS
 from irislab.errors import InputError, unknown
 
 FORMAT = 1
@@ -22,6 +23,7 @@ MEANINGS = {
     "lenses": "images per contact-lens stand-in",
     "folds": "folds run, of five",
     "comparison_weights": "initial weights in notebook 22",
+    "slow_views": "views given twice the updates",
     "size": "input size (px)",
     "rate": "learning rate",
     "halve_every": "epochs between halvings of the rate",
@@ -47,7 +49,7 @@ class _Section:
             value = getattr(self, setting.name)
             if setting.type is float and type(value) is int:
                 object.__setattr__(self, setting.name, value := float(value))
-            if type(value) is not setting.type:
+            if type(value) is not (get_origin(setting.type) or setting.type):
                 raise InputError(f"{setting.name} must be of type {setting.type.__name__}, not {value!r}.")  # type: ignore[union-attr]
             if (limits := setting.metadata.get("range")) and not limits[0] <= value <= limits[1]:
                 raise InputError(f"{setting.name} must be from {limits[0]} to {limits[1]}, not {value}.")
@@ -103,11 +105,18 @@ class Attacks(_Section):
 
 @dataclass(frozen=True)
 class Design(_Section):
-    """How often an experiment is repeated, and where the three recognisers start."""
+    """How often an experiment is repeated, and what differs between its recognisers."""
 
     folds: int = _between(1, 5)  # how many of the five contact-lens folds are run
     seeds: int = _between(1, 100)  # for the LivDet tables
     comparison_weights: str = _one_of("imagenet", "random")  # in Karakaya's Table 2
+    slow_views: list[str] = field(default_factory=list, hash=False)  # these get twice the recipe's min_steps
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for view in self.slow_views:
+            if view not in VIEWS:
+                raise unknown("slow view", view, VIEWS)
 
 
 @dataclass(frozen=True)
@@ -120,9 +129,10 @@ class Profile:
     recognition: Recipe
     random_start: RandomStart
 
-    def recognition_from(self, weights: str) -> Recipe:
-        """The recipe of a recogniser that starts from these weights: "imagenet" or "random"."""
-        return replace(self.recognition, **asdict(self.random_start)) if weights == "random" else self.recognition
+    def recognition_from(self, weights: str, view: str = "") -> Recipe:
+        """The recipe of a recogniser that starts from these weights, "imagenet" or "random", and sees this view."""
+        recipe = replace(self.recognition, **asdict(self.random_start)) if weights == "random" else self.recognition
+        return replace(recipe, min_steps=2 * recipe.min_steps) if view in self.design.slow_views else recipe
 
 
 _SECTIONS: dict[str, Any] = {section.name: section.type for section in fields(Profile) if section.name != "name"}
