@@ -1,7 +1,6 @@
 """Eye images in figures."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -17,7 +16,6 @@ from irislab.datasets.views import NO_OUTLINES, supports, view_of
 from irislab.ellipse import Ellipse
 from irislab.errors import Unavailable
 from irislab.grid import Grid
-from irislab.parallel import WORKERS
 from irislab.report import style
 
 
@@ -63,13 +61,12 @@ def angle_strip(rows: pd.DataFrame, view: str, size: int) -> Figure:
 
 def attack_samples(splits: Grid[Split]) -> Figure:
     """A row for each database: two bona fide test images, then three attacks."""
-    paths, titles = [], []
+    images, titles = [], []
     for name, split in splits.items():
         for label, count in [("bona_fide", 2), ("attack", 3)]:
             pool = split.test[split.test["label"] == label]
             for row in pool.sample(count, replace=len(pool) < count, random_state=0).to_dict("records"):
                 kind = row["attack_type"] if pd.notna(row.get("attack_type")) else label.replace("_", " ")
-                paths.append(row["path"])
+                images.append(load_image(row["path"]))
                 titles.append(f"{name}{' stand-in' * ('stands_in_for' in row)}\n{kind}")
-    with ThreadPoolExecutor(WORKERS) as threads:
-        return gallery(list(threads.map(load_image, paths)), titles, columns=5, width=13)
+    return gallery(images, titles, columns=5, width=13)
