@@ -6,7 +6,7 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
-from irislab import hardware, iriscode, stored, training
+from irislab import hardware, iriscode, storage, stored, training
 from irislab.baselines import lbp_svm
 from irislab.datasets.databases import LENS_STUDIES, LIVDET
 from irislab.datasets.splits import (
@@ -97,6 +97,15 @@ def test_the_studys_livdet_detectors_are_shipped_and_converged(seed, accuracy, n
     splits = [attack_split(lesson.attacks(database), seed) for database in LIVDET]
     for source, target, model in product(splits, splits, DETECTORS):
         converged(Run(Split(source.train, target.test), model, lesson.profile.pad, seed=seed), accuracy)
+
+
+def test_the_pending_runs_still_fit_the_study_and_are_converged(no_training, lesson, monkeypatch):
+    monkeypatch.setattr(storage, "SHIPPED", storage.bundled("pending"))
+    eyes, recipe = lesson.eyes(lesson.profile.rig.most_subjects), lesson.profile.recognition
+    for size, name in [(50, "F"), *product([75, 90], ["F", "O-s1"])]:
+        converged(Run(gaze_split(first_subjects(eyes, size), name), "ResNet50", recipe, "Ocular"), 0.99)
+    longer = lesson.profile.recognition_from("imagenet", "PeriocularIris")
+    converged(Run(gaze_split(lesson.eyes(), "O-s1"), "ResNet50", longer, "PeriocularIris"), 0.98)
 
 
 def test_the_studys_ablations_are_shipped_and_converged(no_training, lesson):
