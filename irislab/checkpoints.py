@@ -1,6 +1,7 @@
 """A training run's state between epochs, so that an interruption loses one epoch at most."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
@@ -13,18 +14,26 @@ from irislab.storage import atomic
 FORMAT = "1"
 
 
-def write_tensors(path: Path, tensors: dict[str, Tensor], notes: object) -> None:
+def write_tensors(path: Path, tensors: dict[str, Tensor], notes: object, **more: str) -> None:
     """Save tensors with JSON notes, in one file so that they cannot part."""
     with atomic(path) as scratch:
         flat = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-        save_file(flat, scratch, {"format": FORMAT, "notes": json.dumps(notes)})
+        save_file(flat, scratch, {"format": FORMAT, "notes": json.dumps(notes), **more})
 
 
-def save(path: Path, model: nn.Module, optimiser: Optimizer, log: list[dict[str, float]]) -> None:
+def save(path: Path, model: nn.Module, optimiser: Optimizer, log: list[dict[str, float]], seconds: float) -> None:
     tensors = {f"model/{name}": value for name, value in model.state_dict().items()}
     for index, state in optimiser.state_dict()["state"].items():
         tensors |= {f"{index}/{name}": value for name, value in state.items()}
-    write_tensors(path, tensors, log)
+    write_tensors(path, tensors, log, seconds=str(seconds))
+
+
+def seconds_spent(path: Path | None) -> float:
+    """How long the saved epochs took to train: 0 if there are none, or the file does not say."""
+    if path:
+        with suppress(FileNotFoundError, SafetensorError), safe_open(path, "pt") as file:
+            return float(file.metadata().get("seconds", 0))
+    return 0
 
 
 def resume(path: Path, model: nn.Module, optimiser: Optimizer) -> list[dict[str, float]]:

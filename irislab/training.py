@@ -1,6 +1,7 @@
 """One training loop for both papers."""
 
 import math
+import time
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -63,6 +64,7 @@ def fit(
     least = recipe.min_steps and max(recipe.min_steps, int(labels.max()) + 1)
     epochs = max(recipe.epochs, math.ceil(least / steps))
     log = checkpoints.resume(checkpoint, model, optimiser) if checkpoint else []
+    started = time.perf_counter() - checkpoints.seconds_spent(checkpoint)
 
     with bar(title, total=epochs * steps, initial=len(log) * steps) as progress:
         for epoch in range(len(log), epochs):
@@ -87,7 +89,7 @@ def fit(
             log.append({"epoch": epoch + 1, "loss": total / count, "accuracy": correct / count})
             progress.set_postfix(loss=log[-1]["loss"], refresh=False)
             if checkpoint and epoch + 1 < epochs:
-                checkpoints.save(checkpoint, model, optimiser, log)
+                checkpoints.save(checkpoint, model, optimiser, log, time.perf_counter() - started)
 
     # After a short training, batch normalisation's running averages still lag behind the weights.
     sample = torch.randperm(count, generator=torch.Generator().manual_seed(seed))[:BATCH_NORM_IMAGES]

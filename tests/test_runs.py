@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image
+from safetensors.torch import load_file
 
-from irislab import metrics, read_manifest, storage, training
+from irislab import checkpoints, metrics, read_manifest, storage, training
 from irislab.datasets.splits import Split, attack_split
 from irislab.profiles import load_profile
 from irislab.runs import Run, execute, load_network
@@ -102,6 +103,32 @@ def test_an_interrupted_run_resumes_exactly(pictures, cache, monkeypatch, optimi
         execute(run)
     assert (execute(run).outputs == whole).all()
     assert len(steps) == 10 + 4
+
+
+@pytest.mark.parametrize("timed", [True, False])
+def test_a_resumed_run_counts_the_seconds_of_every_stretch(pictures, cache, monkeypatch, timed):
+    save, clock, hours = checkpoints.save, time.perf_counter, []
+    monkeypatch.setattr(time, "perf_counter", lambda: clock() + 3600 * len(hours))
+    rate = training._rate
+
+    def an_hour_a_step(*arguments):
+        hours.append(1)
+        return rate(*arguments)
+
+    def save_and_stop(path, model, optimiser, log, seconds):
+        save(path, model, optimiser, log, seconds)
+        if not timed:  # as release 0.1.0 wrote it
+            checkpoints.write_tensors(path, load_file(path), log)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(training, "_rate", an_hour_a_step)
+    monkeypatch.setattr(checkpoints, "save", save_and_stop)
+    for _ in range(2):
+        with pytest.raises(KeyboardInterrupt):
+            execute(run_on(pictures))
+    result = execute(run_on(pictures))
+    assert len(hours) == 12  # three epochs of four steps, none repeated
+    assert result.provenance["seconds"] // 3600 == (12 if timed else 4)
 
 
 def test_after_a_kill_two_processes_train_it_once(pictures, cache):

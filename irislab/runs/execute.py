@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from torch import nn
 
 import irislab
-from irislab import hardware, storage, training
+from irislab import checkpoints, hardware, storage, training
 from irislab.datasets.spool import spooled
 from irislab.datasets.views import stream_views
 from irislab.runs.description import Run
@@ -71,7 +71,7 @@ def _network(run: Run, cache: Folder, trained_since: float, title: str) -> tuple
             model.load_state_dict(found[0])
             return model, found[1], source
 
-    started, machine = time.perf_counter(), hardware.detect()
+    started, machine = time.perf_counter() - checkpoints.seconds_spent(cache.checkpoint), hardware.detect()
     torch.manual_seed(run.seed)
     model = run.build(pretrained=run.weights == "imagenet")
     labels, size = run.labels(run.split.train), run.recipe.size
