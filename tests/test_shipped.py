@@ -20,7 +20,7 @@ from irislab.datasets.splits import (
     group_sizes,
     subject_folds,
 )
-from irislab.datasets.views import FRAME, stream_views
+from irislab.datasets.views import FRAME, VIEWS, stream_views
 from irislab.lesson import Lesson
 from irislab.models import DETECTORS, LEVELS
 from irislab.runs import Run, embedding_scores, execute, load_network, score_cam_maps
@@ -104,8 +104,14 @@ def test_the_pending_runs_still_fit_the_study_and_are_converged(no_training, les
     eyes, recipe = lesson.eyes(lesson.profile.rig.most_subjects), lesson.profile.recognition
     for size, name in [(50, "F"), *product([75, 90], ["F", "O-s1"])]:
         converged(Run(gaze_split(first_subjects(eyes, size), name), "ResNet50", recipe, "Ocular"), 0.99)
-    longer = lesson.profile.recognition_from("imagenet", "PeriocularIris")
-    converged(Run(gaze_split(lesson.eyes(), "O-s1"), "ResNet50", longer, "PeriocularIris"), 0.98)
+    trained = {
+        "O-s1": [view for view in VIEWS if view != "Ocular"],  # Ocular's are in the package
+        "F": ["Periocular", "PeriocularNoIris", "OcularIris"],
+    }
+    for name, views in trained.items():
+        for view in views:
+            recipe = lesson.profile.recognition_from("imagenet", view)
+            converged(Run(gaze_split(lesson.eyes(), name), "ResNet50", recipe, view), 0.98)
 
 
 def test_the_studys_ablations_are_shipped_and_converged(no_training, lesson):
