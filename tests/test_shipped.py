@@ -20,7 +20,7 @@ from irislab.datasets.splits import (
     group_sizes,
     subject_folds,
 )
-from irislab.datasets.views import FRAME, VIEWS, stream_views
+from irislab.datasets.views import FRAME, VIEWS, stream_views, supports
 from irislab.lesson import Lesson
 from irislab.models import DETECTORS, LEVELS
 from irislab.runs import Run, embedding_scores, execute, load_network, score_cam_maps
@@ -112,6 +112,13 @@ def test_the_pending_runs_still_fit_the_study_and_are_converged(no_training, les
         for view in views:
             recipe = lesson.profile.recognition_from("imagenet", view)
             converged(Run(gaze_split(lesson.eyes(), name), "ResNet50", recipe, view), 0.98)
+
+
+def test_the_pending_maps_are_the_ledgers(no_training, lesson, monkeypatch, tmp_path):
+    result = detector("study", "A-PBS", tmp_path)
+    rows = result.test[supports(result.test, "Ocular")].drop_duplicates("subject").head(12)
+    monkeypatch.setattr(storage, "SHIPPED", storage.bundled("pending"))
+    assert shipped(score_cam_maps, result, rows).shape == (12, 224, 224)
 
 
 def test_the_studys_ablations_are_shipped_and_converged(no_training, lesson):
