@@ -69,6 +69,11 @@ def detector(profile, model, out):
     return execute(Run(attack_split(lesson.attacks("IIITD-WVU")), model, lesson.profile.pad))
 
 
+def ledger_rows(result):
+    """The images whose Score-CAM maps notebook 41 measures."""
+    return result.test[supports(result.test, "Ocular")].drop_duplicates("subject").head(12)
+
+
 @pytest.fixture
 def no_training(monkeypatch, cache):
     """Float32 too, so that the tolerances need not allow for two machines' rounding."""
@@ -116,7 +121,7 @@ def test_the_pending_runs_still_fit_the_study_and_are_converged(no_training, les
 
 def test_the_pending_maps_are_the_ledgers(no_training, lesson, monkeypatch, tmp_path):
     result = detector("study", "A-PBS", tmp_path)
-    rows = result.test[supports(result.test, "Ocular")].drop_duplicates("subject").head(12)
+    rows = ledger_rows(result)
     monkeypatch.setattr(storage, "SHIPPED", storage.bundled("pending"))
     assert shipped(score_cam_maps, result, rows).shape == (12, 224, 224)
 
@@ -148,7 +153,7 @@ def test_the_studys_newcomers_are_shipped(no_training, lesson):
 
 def test_a_shipped_network_gives_the_shipped_score_cam_map(no_training, tmp_path):
     result = detector("quick", "A-PBS", tmp_path)
-    rows = result.test.drop_duplicates("subject").head(12)  # as in notebook 41
+    rows = ledger_rows(result)
     maps = shipped(score_cam_maps, result, rows)
     assert maps[0].any() and np.abs(score_cam_maps(result, rows[:1])[0] - maps[0]).mean() < 0.01
 
