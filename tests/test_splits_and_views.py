@@ -81,6 +81,7 @@ def test_profiles(tmp_path):
         ("[pad", "mine"),
         ("[design]\nslow_views = ['ocular']", "Did you mean 'Ocular'"),
         ("[design]\nslow_views = 'Ocular'", "of type list"),
+        ("[design]\nfast_models = ['googlenet']", "Did you mean 'GoogLeNet'"),
     ]:
         file.write_text(text)
         with pytest.raises(InputError, match=message):
@@ -95,3 +96,11 @@ def test_only_a_slow_view_gets_twice_the_updates(tmp_path):
     assert profile.recognition_from("imagenet", "OcularIris") == profile.recognition
     assert profile.recognition_from("imagenet", "Ocular") == replace(profile.recognition, min_steps=14)
     assert profile.recognition_from("random", "Ocular").min_steps == 18
+
+
+def test_only_a_fast_model_from_random_weights_gets_half_the_updates(tmp_path):
+    (file := tmp_path / "mine.toml").write_text("[design]\nfast_models = ['GoogLeNet']\n[random_start]\nmin_steps = 9")
+    profile = load_profile(file)
+    assert profile.recognition_from("imagenet", "Ocular", "GoogLeNet") == profile.recognition
+    for model, updates in [("GoogLeNet", 5), ("AlexNet", 9), ("", 9)]:
+        assert profile.recognition_from("random", "Ocular", model).min_steps == updates

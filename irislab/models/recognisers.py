@@ -5,8 +5,7 @@ from torch import Tensor, nn
 
 from irislab.errors import unknown
 from irislab.models.weights import load_imagenet
-
-RECOGNISERS = ("AlexNet", "GoogLeNet", "ResNet50")
+from irislab.profiles import RECOGNISERS
 
 
 class Head(nn.Linear):

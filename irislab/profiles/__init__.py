@@ -12,6 +12,7 @@ from irislab.errors import InputError, unknown
 
 FORMAT = 1
 DEFAULT = "quick"
+RECOGNISERS = ("AlexNet", "GoogLeNet", "ResNet50")  # named here, so that a profile is checked without torch
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 # How notebooks word a setting when they show what a profile reduces.
 MEANINGS = {
@@ -24,6 +25,7 @@ MEANINGS = {
     "folds": "folds run, of five",
     "comparison_weights": "initial weights in notebook 22",
     "slow_views": "views given twice the updates",
+    "fast_models": "random starts given half the updates",
     "size": "input size (px)",
     "rate": "learning rate",
     "halve_every": "epochs between halvings of the rate",
@@ -111,12 +113,16 @@ class Design(_Section):
     seeds: int = _between(1, 100)  # for the LivDet tables
     comparison_weights: str = _one_of("imagenet", "random")  # in Karakaya's Table 2
     slow_views: list[str] = field(default_factory=list, hash=False)  # these get twice the recipe's min_steps
+    fast_models: list[str] = field(default_factory=list, hash=False)  # from random weights, these get half
 
     def __post_init__(self) -> None:
         super().__post_init__()
         for view in self.slow_views:
             if view not in VIEWS:
                 raise unknown("slow view", view, VIEWS)
+        for model in self.fast_models:
+            if model not in RECOGNISERS:
+                raise unknown("fast model", model, RECOGNISERS)
 
 
 @dataclass(frozen=True)
@@ -129,9 +135,13 @@ class Profile:
     recognition: Recipe
     random_start: RandomStart
 
-    def recognition_from(self, weights: str, view: str = "") -> Recipe:
+    def recognition_from(self, weights: str, view: str = "", model: str = "") -> Recipe:
         """The recipe of a recogniser that starts from these weights, "imagenet" or "random", and sees this view."""
-        recipe = replace(self.recognition, **asdict(self.random_start)) if weights == "random" else self.recognition
+        recipe = self.recognition
+        if weights == "random":
+            recipe = replace(recipe, **asdict(self.random_start))
+            if model in self.design.fast_models:
+                recipe = replace(recipe, min_steps=math.ceil(recipe.min_steps / 2))
         return replace(recipe, min_steps=2 * recipe.min_steps) if view in self.design.slow_views else recipe
 
 
