@@ -1,4 +1,4 @@
-"""A training run's state between epochs, so that an interruption loses one epoch at most."""
+"""A training run's state between epochs, so that an interruption loses an epoch and a minute at most."""
 
 import json
 from contextlib import suppress

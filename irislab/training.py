@@ -26,6 +26,7 @@ from irislab.progress import bar
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
 IMAGENET_STD = (0.229, 0.224, 0.225)
 BATCH_NORM_IMAGES = 1024
+CHECKPOINT_SECONDS = 60  # the least between two saves: an epoch can take seconds, and AlexNet's state is 700 MB
 
 type Log = list[dict[str, float]]
 
@@ -53,7 +54,7 @@ def fit(
 ) -> Log:
     """Train every layer in place, and return each epoch's loss and accuracy.
 
-    The state is saved to `checkpoint` after each epoch, and an interrupted call resumes from there.
+    The state is saved to `checkpoint` between epochs, and an interrupted call resumes from there.
     """
     model.to(hardware.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     count, targets = len(labels), torch.as_tensor(labels)
@@ -65,6 +66,7 @@ def fit(
     epochs = max(recipe.epochs, math.ceil(least / steps))
     log = checkpoints.resume(checkpoint, model, optimiser) if checkpoint else []
     started = time.perf_counter() - checkpoints.seconds_spent(checkpoint)
+    saved = -math.inf
 
     with bar(title, total=epochs * steps, initial=len(log) * steps) as progress:
         for epoch in range(len(log), epochs):
@@ -88,8 +90,9 @@ def fit(
                 raise Diverged(f"{title}: the loss diverged in epoch {epoch + 1}. Try a rate below {recipe.rate}.")
             log.append({"epoch": epoch + 1, "loss": total / count, "accuracy": correct / count})
             progress.set_postfix(loss=log[-1]["loss"], refresh=False)
-            if checkpoint and epoch + 1 < epochs:
+            if checkpoint and epoch + 1 < epochs and time.perf_counter() - saved >= CHECKPOINT_SECONDS:
                 checkpoints.save(checkpoint, model, optimiser, log, time.perf_counter() - started)
+                saved = time.perf_counter()
 
     # After a short training, batch normalisation's running averages still lag behind the weights.
     sample = torch.randperm(count, generator=torch.Generator().manual_seed(seed))[:BATCH_NORM_IMAGES]

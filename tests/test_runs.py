@@ -85,8 +85,9 @@ def test_damaged_files_are_recomputed(pictures, cache):
         assert again.source == source and (again.outputs == good.outputs).all()
 
 
-@pytest.mark.parametrize("optimiser", ["adam", "sgd"])
-def test_an_interrupted_run_resumes_exactly(pictures, cache, monkeypatch, optimiser):
+@pytest.mark.parametrize(("optimiser", "pause", "steps_left"), [("adam", 0, 4), ("sgd", 0, 4), ("adam", 3600, 8)])
+def test_an_interrupted_run_resumes_exactly(pictures, cache, monkeypatch, optimiser, pause, steps_left):
+    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", pause)
     run = run_on(pictures, recipe=replace(RECIPE, optimiser=optimiser))
     whole = execute(run).outputs
     shutil.rmtree(cache)
@@ -102,7 +103,7 @@ def test_an_interrupted_run_resumes_exactly(pictures, cache, monkeypatch, optimi
     with pytest.raises(KeyboardInterrupt):
         execute(run)
     assert (execute(run).outputs == whole).all()
-    assert len(steps) == 10 + 4
+    assert len(steps) == 10 + steps_left
 
 
 @pytest.mark.parametrize("timed", [True, False])
@@ -129,6 +130,16 @@ def test_a_resumed_run_counts_the_seconds_of_every_stretch(pictures, cache, monk
     result = execute(run_on(pictures))
     assert len(hours) == 12  # three epochs of four steps, none repeated
     assert result.provenance["seconds"] // 3600 == (12 if timed else 4)
+
+
+@pytest.mark.parametrize(("step_seconds", "saved_after"), [(0, [1]), (10, [1, 3, 5]), (20, [1, 2, 3, 4, 5])])
+def test_short_epochs_are_saved_once_a_minute(pictures, cache, monkeypatch, step_seconds, saved_after):
+    rate, steps, saves = training._rate, [], []
+    monkeypatch.setattr(time, "perf_counter", lambda: step_seconds * len(steps))
+    monkeypatch.setattr(training, "_rate", lambda *arguments: steps.append(1) or rate(*arguments))
+    monkeypatch.setattr(checkpoints, "save", lambda path, model, optimiser, log, seconds: saves.append(len(log)))
+    execute(run_on(pictures, recipe=replace(RECIPE, epochs=6)))  # of four steps each
+    assert saves == saved_after
 
 
 def test_after_a_kill_two_processes_train_it_once(pictures, cache):
