@@ -71,7 +71,8 @@ def detector(profile, model, out):
 
 def ledger_rows(result):
     """The images whose Score-CAM maps notebook 41 measures."""
-    return result.test[supports(result.test, "Ocular")].drop_duplicates("subject").head(12)
+    shuffled = result.test[supports(result.test, "Ocular")].sample(frac=1, random_state=0)
+    return shuffled.drop_duplicates(["subject", "label"]).groupby("label").head(6)
 
 
 @pytest.fixture
@@ -111,18 +112,22 @@ def test_the_pending_runs_still_fit_the_study_and_are_converged(no_training, les
         converged(Run(gaze_split(first_subjects(eyes, size), name), "ResNet50", recipe, "Ocular"), 0.99)
     trained = {
         "O-s1": [view for view in VIEWS if view != "Ocular"],  # Ocular's are in the package
-        "F": ["Periocular", "PeriocularNoIris", "OcularIris"],
+        "F": [view for view in VIEWS if view not in {"Ocular", "PeriocularIris"}],
     }
     for name, views in trained.items():
         for view in views:
             recipe = lesson.profile.recognition_from("imagenet", view)
             converged(Run(gaze_split(lesson.eyes(), name), "ResNet50", recipe, view), 0.98)
+    recipe = lesson.profile.recognition_from("random", "Periocular", "GoogLeNet")
+    for name in ("F", "O-s1"):
+        converged(Run(gaze_split(lesson.eyes(), name), "GoogLeNet", recipe, "Periocular", "random"), 0.98)
 
 
 def test_the_pending_maps_are_the_ledgers(no_training, lesson, monkeypatch, tmp_path):
     result = detector("study", "A-PBS", tmp_path)
     rows = ledger_rows(result)
     monkeypatch.setattr(storage, "SHIPPED", storage.bundled("pending"))
+    assert rows["label"].value_counts().tolist() == [6, 6]
     assert shipped(score_cam_maps, result, rows).shape == (12, 224, 224)
 
 
