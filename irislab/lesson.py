@@ -94,16 +94,16 @@ class Lesson(Publisher):
         """A database's name for a title, which must not pass a stand-in off as the real thing."""
         return f"the synthetic stand-in for {database}" if self.is_synthetic else database
 
-    def reductions(self, *sections: str) -> None:
-        """Show where these sections of the profile differ from the `paper` profile."""
+    def reductions(self, *parts: str) -> None:
+        """Show where these parts of the profile, such as "pad" or "design.folds", differ from the `paper` profile."""
         ours, full = asdict(self.profile), asdict(load_profile("paper"))
         if not self.is_synthetic:  # a manifest is used whole
-            sections = tuple(section for section in sections if section not in {"rig", "attacks"})
+            parts = tuple(part for part in parts if part not in {"rig", "attacks"})
         rows = [
             [MEANINGS.get(name, name), value, UNREDUCED.get(name, full[section][name])]
-            for section in sections
+            for section, _, setting in (part.partition(".") for part in parts)
             for name, value in ours[section].items()
-            if value != full[section][name]
+            if value != full[section][name] and setting in {"", name}
         ]
         if rows:
             self.table(

@@ -77,10 +77,10 @@ def legend_below(axes: Axes, columns: int = 1) -> None:
 
 
 def roc_panels(scores: Grid[Scores], panel: str, title: str = "{}", label: Label = "") -> Figure:
-    """One panel of ROC curves for each value of the setting `panel`."""
+    """One panel of ROC curves for each value of the setting `panel`, each on its own vertical scale."""
     values = list(dict.fromkeys(key[scores.names.index(panel)] for key in scores.cells))
     curves = len(scores.values()) / len(values)
-    figure, row = plt.subplots(1, len(values), figsize=(6 * len(values), 5 + 0.25 * curves), squeeze=False, sharey=True)
+    figure, row = plt.subplots(1, len(values), figsize=(6 * len(values), 5 + 0.25 * curves), squeeze=False)
     for axes, value in zip(row[0], values, strict=True):
         roc(axes, scores.where(**{panel: value}), title.format(value), label)
     return figure
