@@ -81,7 +81,7 @@ def _parser() -> argparse.ArgumentParser:
         sub.set_defaults(run=run)
         return sub
 
-    profile = {"default": "", "metavar": "NAME|FILE", "help": "quick (the default), study, paper, or a TOML file"}
+    profile = {"default": "", "metavar": "NAME|FILE", "help": "study (the default), quick, paper, or a TOML file"}
     add = command("reproduce", _reproduce, "Run notebooks, and save their tables and figures.").add_argument
     add("items", nargs="*", metavar="ITEM", help="a notebook's number, or an id such as fang/table2 (default: all)")
     add("--profile", **profile)  # type: ignore[arg-type]

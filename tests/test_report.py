@@ -9,7 +9,7 @@ from irislab.errors import InputError, Unavailable
 from irislab.grid import grid
 from irislab.intervals import Scores
 from irislab.lesson import Lesson
-from irislab.report import style
+from irislab.report import plots, style
 from irislab.report.tables import measure, published
 
 SCORES = Scores.of([0.9, 0.1, 0.4, 0.6] * 2, [True, False] * 4, list("aabbccdd"))
@@ -25,7 +25,7 @@ def test_ours_stands_beside_the_papers_number(tmp_path):
     Lesson(out=str(tmp_path)).table("karakaya/table3", table, "a title")
     saved = pd.read_csv(tmp_path / "karakaya" / "table3.csv")
     assert list(saved)[-6:] == ["metric", "unit", "ours", "ci_low", "ci_high", "paper"]
-    assert saved.loc[0, ["ours", "paper", "data", "profile"]].tolist() == [50, 8.25, "synthetic eyes", "quick"]
+    assert saved.loc[0, ["ours", "paper", "data", "profile"]].tolist() == [50, 8.25, "synthetic eyes", "study"]
     assert "cannot resolve an FDR of 0.2%" in saved["note"][1]
     assert pd.isna(saved["ours"][2]) and saved["note"][2] == "unavailable: no outlines"
     assert "*paper 8.25*" in (tmp_path / "karakaya" / "table3.md").read_text()
@@ -101,3 +101,22 @@ def test_every_transcribed_number_is_in_its_paper(reference):
 @pytest.mark.parametrize("count", [1, 6, 7, 8, 31])
 def test_no_two_cases_share_a_colour(count):
     assert len(set(style.palette(count))) == count
+
+
+def test_reductions_can_be_limited_to_one_setting(tmp_path, monkeypatch):
+    shown = []
+    monkeypatch.setattr(Lesson, "table", lambda _, item, table, title: shown.append(table.to_numpy().tolist()))
+    Lesson("quick", out=tmp_path).reductions("design.folds")
+    Lesson("quick", out=tmp_path).reductions("design")
+    assert shown[0] == [["folds run, of five", 1, 5]] and len(shown[1]) == 2
+
+
+def test_a_near_perfect_roc_panel_is_not_flattened_by_its_neighbour():
+    cases = {"F": [0.9, 0.1, 0.4, 0.6], "O-s1": [0.9, 0.1, 0.8, 0.2]}
+    scores = grid(
+        lambda model, train_set: Scores.of(cases[train_set] * 2, [True, False] * 4, list("aabbccdd")),
+        model=["ResNet50"],
+        train_set=cases,
+    )
+    poor, perfect = plots.roc_panels(scores, "train_set").axes
+    assert poor.get_ylim()[0] < 50 and perfect.get_ylim()[0] > 90

@@ -6,7 +6,7 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
-from irislab import hardware, iriscode, storage, stored, training
+from irislab import hardware, iriscode, stored, training
 from irislab.baselines import lbp_svm
 from irislab.datasets.databases import LENS_STUDIES, LIVDET
 from irislab.datasets.splits import (
@@ -22,7 +22,7 @@ from irislab.datasets.splits import (
 )
 from irislab.datasets.views import FRAME, VIEWS, stream_views, supports
 from irislab.lesson import Lesson
-from irislab.models import DETECTORS, LEVELS
+from irislab.models import DETECTORS, LEVELS, RECOGNISERS
 from irislab.runs import Run, embedding_scores, execute, load_network, score_cam_maps
 from irislab.storage import SHIPPED
 from irislab.synthetic import VERSION, collections
@@ -64,8 +64,7 @@ def test_the_shipped_lbp_scores_are_the_detectors(lesson):
     assert lbp_svm(split).positive == pytest.approx(shipped(lbp_svm, split).positive, abs=0.02)
 
 
-def detector(profile, model, out):
-    lesson = Lesson(profile, out=out)
+def detector(lesson, model):
     return execute(Run(attack_split(lesson.attacks("IIITD-WVU")), model, lesson.profile.pad))
 
 
@@ -83,9 +82,8 @@ def no_training(monkeypatch, cache):
 
 
 @pytest.mark.parametrize("model", DETECTORS)
-@pytest.mark.parametrize("profile", ["quick", "study"])
-def test_a_shipped_network_gives_the_shipped_scores_on_fresh_renders(profile, model, no_training, tmp_path):
-    result = detector(profile, model, tmp_path)
+def test_a_shipped_network_gives_the_shipped_scores_on_fresh_renders(model, no_training, lesson):
+    result = detector(lesson, model)
     images = stream_views(result.test[:16], FRAME, result.run.recipe.size)
     assert result.source == "shipped" and result.outputs[:16].std() > 0.5
     assert training.predict(load_network(result), images, hardware.detect()) == pytest.approx(
@@ -105,30 +103,18 @@ def test_the_studys_livdet_detectors_are_shipped_and_converged(seed, accuracy, n
         converged(Run(Split(source.train, target.test), model, lesson.profile.pad, seed=seed), accuracy)
 
 
-def test_the_pending_runs_still_fit_the_study_and_are_converged(no_training, lesson, monkeypatch):
-    monkeypatch.setattr(storage, "SHIPPED", storage.bundled("pending"))
-    eyes, recipe = lesson.eyes(lesson.profile.rig.most_subjects), lesson.profile.recognition
-    for size, name in [(50, "F"), *product([75, 90], ["F", "O-s1"])]:
-        converged(Run(gaze_split(first_subjects(eyes, size), name), "ResNet50", recipe, "Ocular"), 0.99)
-    trained = {
-        "O-s1": [view for view in VIEWS if view != "Ocular"],  # Ocular's are in the package
-        "F": [view for view in VIEWS if view not in {"Ocular", "PeriocularIris"}],
-    }
-    for name, views in trained.items():
-        for view in views:
-            recipe = lesson.profile.recognition_from("imagenet", view)
-            converged(Run(gaze_split(lesson.eyes(), name), "ResNet50", recipe, view), 0.98)
-    recipe = lesson.profile.recognition_from("random", "Periocular", "GoogLeNet")
-    for name in ("F", "O-s1"):
-        converged(Run(gaze_split(lesson.eyes(), name), "GoogLeNet", recipe, "Periocular", "random"), 0.98)
-
-
-def test_the_pending_maps_are_the_ledgers(no_training, lesson, monkeypatch, tmp_path):
-    result = detector("study", "A-PBS", tmp_path)
-    rows = ledger_rows(result)
-    monkeypatch.setattr(storage, "SHIPPED", storage.bundled("pending"))
-    assert rows["label"].value_counts().tolist() == [6, 6]
-    assert shipped(score_cam_maps, result, rows).shape == (12, 224, 224)
+@pytest.mark.parametrize("train_set", ["F", "O-s1"])
+def test_the_studys_groups_views_and_random_starts_are_shipped_and_converged(train_set, no_training, lesson):
+    profile = lesson.profile
+    everyone, split = lesson.eyes(profile.rig.most_subjects), gaze_split(lesson.eyes(), train_set)
+    for size in (50, 75, 90):
+        group = gaze_split(first_subjects(everyone, size), train_set)
+        converged(Run(group, "ResNet50", profile.recognition, "Ocular"), 0.99)
+    for view in VIEWS:
+        converged(Run(split, "ResNet50", profile.recognition_from("imagenet", view), view), 0.98)
+    for model in RECOGNISERS:
+        recipe = profile.recognition_from("random", "Periocular", model)
+        converged(Run(split, model, recipe, "Periocular", "random"), 0.98)
 
 
 def test_the_studys_ablations_are_shipped_and_converged(no_training, lesson):
@@ -156,9 +142,10 @@ def test_the_studys_newcomers_are_shipped(no_training, lesson):
     assert len(embeddings.positive) == len(gabor.positive) == len(newcomers.test)
 
 
-def test_a_shipped_network_gives_the_shipped_score_cam_map(no_training, tmp_path):
-    result = detector("quick", "A-PBS", tmp_path)
+def test_a_shipped_network_gives_the_shipped_score_cam_map(no_training, lesson):
+    result = detector(lesson, "A-PBS")
     rows = ledger_rows(result)
+    assert rows["label"].value_counts().tolist() == [6, 6]
     maps = shipped(score_cam_maps, result, rows)
     assert maps[0].any() and np.abs(score_cam_maps(result, rows[:1])[0] - maps[0]).mean() < 0.01
 

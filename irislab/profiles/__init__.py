@@ -11,7 +11,7 @@ from irislab.datasets.views import VIEWS
 from irislab.errors import InputError, unknown
 
 FORMAT = 1
-DEFAULT = "quick"
+DEFAULT = "study"
 RECOGNISERS = ("AlexNet", "GoogLeNet", "ResNet50")  # named here, so that a profile is checked without torch
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 # How notebooks word a setting when they show what a profile reduces.
