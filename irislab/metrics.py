@@ -5,17 +5,17 @@ Every rate is a fraction.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.metrics import roc_auc_score, roc_curve
 
 from irislab.errors import InputError
 
 type Floats = NDArray[np.float64]
 
 FDR = 0.002  # the false detection rate at which Fang et al. report the TDR
+THRESHOLD = 0.5  # the score from which they call an image an attack
 
 
 class Roc(NamedTuple):
@@ -36,6 +36,12 @@ class PadErrors(NamedTuple):
     hter: float
     ccr: float
 
+    @classmethod
+    def of(cls, missed: Any, attacks: Any, refused: Any, bona_fide: Any) -> "PadErrors":
+        """From counts of images, or from arrays of such counts."""
+        apcer, bpcer = missed / attacks, refused / bona_fide
+        return cls(apcer, bpcer, (apcer + bpcer) / 2, 1 - (missed + refused) / (attacks + bona_fide))
+
 
 def as_scores(values: ArrayLike, name: str) -> Floats:
     """`values` as a flat array, refusing what no metric can use."""
@@ -51,14 +57,12 @@ def _both(positive: ArrayLike, negative: ArrayLike) -> tuple[Floats, Floats]:
     return as_scores(positive, "positive"), as_scores(negative, "negative")
 
 
-def _labelled(positive: ArrayLike, negative: ArrayLike) -> tuple[NDArray[np.int_], Floats]:
-    first, second = _both(positive, negative)
-    return np.repeat([1, 0], [first.size, second.size]), np.concatenate([first, second])
-
-
 def roc(positive: ArrayLike, negative: ArrayLike) -> Roc:
     """Every operating point, from accepting nothing to accepting everything."""
-    return Roc(*roc_curve(*_labelled(positive, negative), drop_intermediate=False))
+    first, second = map(np.sort, _both(positive, negative))
+    thresholds = np.r_[np.unique(np.concatenate([first, second])), np.inf]
+    tpr, fpr = ((side.size - side.searchsorted(thresholds)) / side.size for side in (first, second))
+    return Roc(fpr[::-1], tpr[::-1], thresholds[::-1])
 
 
 def det(positive: ArrayLike, negative: ArrayLike) -> Det:
@@ -81,7 +85,8 @@ def eer(positive: ArrayLike, negative: ArrayLike) -> float:
 
 def auc(positive: ArrayLike, negative: ArrayLike) -> float:
     """Area under the ROC curve. A tie counts half."""
-    return float(roc_auc_score(*_labelled(positive, negative)))
+    first, second = map(np.sort, _both(positive, negative))
+    return float((second.searchsorted(first, "left") + second.searchsorted(first, "right")).mean() / (2 * second.size))
 
 
 def fisher_ratio(positive: ArrayLike, negative: ArrayLike) -> float:
@@ -115,18 +120,16 @@ def fdr_caveat(bona_fide_images: int, fdr: float = FDR) -> str:
     )
 
 
-def pad_errors(attack: ArrayLike, bona_fide: ArrayLike, threshold: float = 0.5) -> PadErrors:
+def pad_errors(attack: ArrayLike, bona_fide: ArrayLike, threshold: float = THRESHOLD) -> PadErrors:
     """APCER over all attacks pooled, BPCER, their mean, and the share of all images classified correctly."""
     if math.isnan(threshold):
         raise InputError("The threshold is NaN.")
     missed = as_scores(attack, "attack") < threshold
     refused = as_scores(bona_fide, "bona fide") >= threshold
-    apcer, bpcer = float(missed.mean()), float(refused.mean())
-    ccr = 1 - float(missed.sum() + refused.sum()) / (missed.size + refused.size)
-    return PadErrors(apcer, bpcer, (apcer + bpcer) / 2, ccr)
+    return PadErrors.of(int(missed.sum()), missed.size, int(refused.sum()), refused.size)
 
 
-def apcer_by_type(attack: ArrayLike, attack_type: ArrayLike, threshold: float = 0.5) -> dict[str, float]:
+def apcer_by_type(attack: ArrayLike, attack_type: ArrayLike, threshold: float = THRESHOLD) -> dict[str, float]:
     """APCER for each kind of attack, as ISO/IEC 30107-3 reports it."""
     missed = as_scores(attack, "attack") < threshold
     kinds = np.asarray(attack_type, dtype=str)

@@ -29,19 +29,38 @@ class OfMoments:
         return float(self.formula(*(Moments(side.mean(), side.std()) for side in (positive, negative))))
 
 
+@dataclass(frozen=True)
+class PadError:
+    """One field of `metrics.pad_errors`, which needs only each subject's count of mistakes."""
+
+    name: str
+
+    def __call__(self, attack: Floats, bona_fide: Floats) -> float:
+        return getattr(metrics.pad_errors(attack, bona_fide), self.name)
+
+
 def resampled(metric: Metric, positive: Floats, negative: Floats, owners: Owners, draws: NDArray) -> Floats:
     """`draws[r, s]` says how often resample r picked subject s."""
     if isinstance(metric, OfMoments):
         return metric.formula(_moments(positive, owners[0], draws), _moments(negative, owners[1], draws))
+    if isinstance(metric, PadError):
+        missed = _sums(owners[0], draws, positive < metrics.THRESHOLD, None)
+        refused = _sums(owners[1], draws, negative >= metrics.THRESHOLD, None)
+        return getattr(metrics.PadErrors.of(*missed, *refused), metric.name)
     shortcuts: dict[Metric, Callable[..., Floats]] = {metrics.eer: _eers, metrics.auc: _aucs, metrics.tdr_at_fdr: _tdrs}
     if metric in shortcuts:
         return shortcuts[metric](positive, negative, owners, draws)
     return np.array([metric(positive.repeat(draw[owners[0]]), negative.repeat(draw[owners[1]])) for draw in draws])
 
 
+def _sums(owner: NDArray, draws: NDArray, *terms: NDArray | None) -> list[Floats]:
+    """Each term's sum over the scores of each resample. None counts them."""
+    return [draws @ np.bincount(owner, term, draws.shape[1]) for term in terms]
+
+
 def _moments(scores: Floats, owner: NDArray, draws: NDArray) -> Moments:
     centred = scores - (centre := scores.mean())
-    count, first, second = (draws @ np.bincount(owner, term, draws.shape[1]) for term in (None, centred, centred**2))
+    count, first, second = _sums(owner, draws, None, centred, centred**2)
     return Moments(centre + first / count, np.sqrt(np.maximum(second / count - (first / count) ** 2, 0)))
 
 
@@ -57,12 +76,14 @@ def _tdrs(positive: Floats, negative: Floats, owners: Owners, draws: NDArray) ->
 
 
 def _aucs(positive: Floats, negative: Floats, owners: Owners, draws: NDArray) -> Floats:
-    """The negatives are sorted once; each resample then only counts those below each positive."""
-    order = negative.argsort()
-    below, up_to = negative[order].searchsorted(positive, "left"), negative[order].searchsorted(positive, "right")
-    owner, values = owners[1][order], []
+    """A subject's negatives between the same two positives merge. A resample counts those below each positive."""
+    levels, at = np.unique(positive, return_inverse=True)
+    places = levels.searchsorted(negative, "left") + levels.searchsorted(negative, "right")  # level i lies at 2i + 1
+    keys, sizes = np.unique(places * draws.shape[1] + owners[1], return_counts=True)
+    places, owner = np.divmod(keys, draws.shape[1])
+    below, up_to, values = places.searchsorted(2 * at + 1, "left"), places.searchsorted(2 * at + 1, "right"), []
     for draw in draws:
-        count = np.r_[0, draw[owner].cumsum()]
+        count = np.r_[0, (sizes * draw[owner]).cumsum()]
         values.append(np.average(count[below] + count[up_to], weights=draw[owners[0]]) / (2 * count[-1]))
     return np.array(values)
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics import roc_curve
 
 from irislab import metrics
 from irislab.datasets.scorefile import read_scores
@@ -38,6 +39,12 @@ def test_rates_equal_a_search_over_thresholds(positive, negative):
     assert metrics.auc(positive, negative) == pytest.approx((np.sign(positive[:, None] - negative).mean() + 1) / 2)
 
 
+@given(tied, tied)
+def test_the_roc_is_scikit_learns(positive, negative):
+    theirs = roc_curve([1] * len(positive) + [0] * len(negative), positive + negative, drop_intermediate=False)
+    assert np.array_equal(metrics.roc(positive, negative), theirs)
+
+
 def test_a_score_at_the_threshold_is_an_attack():
     assert metrics.pad_errors([0.5, 0.4], [0.5, 0.1, 0.1, 0.1]) == pytest.approx((0.5, 0.25, 0.375, 4 / 6))
     assert metrics.apcer_by_type([0.5, 0.4, 0.1], ["lens", "lens", "print"]) == {"lens": 0.5, "print": 1}
@@ -63,12 +70,10 @@ def clustered(seed, copies=1):
     return Scores.of(*(np.tile(part, copies) for part in (values, positive, subject)))
 
 
-@pytest.mark.parametrize(
-    "metric", [MEASURES[name].function for name in ("EER", "AUC", "TDR", "genuine mean", "impostor sd")]
-)
+@pytest.mark.parametrize("name", ["EER", "AUC", "TDR", "genuine mean", "impostor sd", "APCER", "BPCER", "HTER", "CCR"])
 @pytest.mark.parametrize("seed", range(2))
-def test_fast_resampling_equals_the_plain_way(metric, seed):
-    scores = clustered(seed)
+def test_fast_resampling_equals_the_plain_way(name, seed):
+    metric, scores = MEASURES[name].function, clustered(seed)
     assert bootstrap(metric, scores) == pytest.approx(bootstrap(lambda p, n: metric(p, n), scores))
 
 

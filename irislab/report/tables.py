@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Sequence
-from functools import partial
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -14,7 +13,7 @@ from irislab import metrics
 from irislab.errors import Unavailable, unknown
 from irislab.grid import Grid
 from irislab.intervals import Scores, as_sets, bootstrap, caveats
-from irislab.resampling import Metric, OfMoments
+from irislab.resampling import Metric, OfMoments, PadError
 from irislab.storage import bundled
 
 VALUES = ["metric", "unit", "ours", "ci_low", "ci_high", "paper"]
@@ -37,10 +36,6 @@ class Measure(NamedTuple):
         return 100 if self.unit == "%" else 1
 
 
-def _pad_error(name: str, attack: metrics.Floats, bona_fide: metrics.Floats) -> float:
-    return getattr(metrics.pad_errors(attack, bona_fide), name)
-
-
 MEASURES = {
     "EER": Measure(metrics.eer),
     "AUC": Measure(metrics.auc, "fraction"),
@@ -54,7 +49,7 @@ MEASURES = {
     "genuine sd": Measure(OfMoments(lambda positive, _: positive.sd), "distance"),
     "impostor mean": Measure(OfMoments(lambda _, negative: negative.mean), "distance"),
     "impostor sd": Measure(OfMoments(lambda _, negative: negative.sd), "distance"),
-} | {name.upper(): Measure(partial(_pad_error, name)) for name in metrics.PadErrors._fields}
+} | {name.upper(): Measure(PadError(name)) for name in metrics.PadErrors._fields}
 
 
 def measure(scores: Grid[Scores] | Grid[list[Scores]], *names: str) -> pd.DataFrame:
