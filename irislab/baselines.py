@@ -1,5 +1,7 @@
 """The hand-crafted attack detector that Fang et al. compare against: local binary patterns and an SVM."""
 
+__lazy_modules__ = ["sklearn.pipeline", "sklearn.preprocessing", "sklearn.svm"]  # stored scores need none of them
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 from numpy.typing import NDArray
@@ -22,13 +22,10 @@ from irislab.parameters import as_bool
 from irislab.profiles import MEANINGS, UNREDUCED, load_profile
 from irislab.report.folder import output_folder
 from irislab.report.publisher import Publisher
+from irislab.runs import Result, Run, execute, is_busy
 from irislab.settings import RETRAIN_SINCE, SCHEDULER, data_label
 from irislab.stored import stored
 from irislab.synthetic import collections
-
-if TYPE_CHECKING:
-    from irislab.runs import Result, Run
-
 
 SOURCES = {
     "shipped": "shipped with the package",
@@ -98,7 +95,7 @@ class Lesson(Publisher):
         """Show where these parts of the profile, such as "pad" or "design.folds", differ from the `paper` profile."""
         ours, full = asdict(self.profile), asdict(load_profile("paper"))
         if not self.is_synthetic:  # a manifest is used whole
-            parts = tuple(part for part in parts if part not in {"rig", "attacks"})
+            parts = tuple(part for part in parts if part.partition(".")[0] not in {"rig", "attacks"})
         rows = [
             [MEANINGS.get(name, name), value, UNREDUCED.get(name, full[section][name])]
             for section, _, setting in (part.partition(".") for part in parts)
@@ -109,7 +106,7 @@ class Lesson(Publisher):
             self.table(
                 None, pd.DataFrame(rows, columns=["setting", "here", "at full size"], dtype=object), "Reductions"
             )
-        else:
+        elif parts:
             self.say("Nothing is reduced: these are the paper's settings, as we read them.")
 
     def stored[T: (Scores, NDArray)](self, function: Callable[..., T], *arguments: Any) -> T:
@@ -122,10 +119,8 @@ class Lesson(Publisher):
             print(f"  {function.__name__}: {SOURCES[source]}.", flush=True)
         return value
 
-    def run(self, runs: "Grid[Run]") -> "Grid[Result]":
+    def run(self, runs: Grid[Run]) -> Grid[Result]:
         """Every available run's result, with a word on whether it was loaded or trained."""
-        from irislab.runs import execute, is_busy  # notebooks that train nothing need not wait for torch
-
         jobs = [(" ".join(map(str, key)) if isinstance(key, tuple) else str(key), run) for key, run in runs.items()]
         sources = {}
         if (address := os.environ.get(SCHEDULER)) and jobs:

@@ -60,7 +60,7 @@ def _both(positive: ArrayLike, negative: ArrayLike) -> tuple[Floats, Floats]:
 def roc(positive: ArrayLike, negative: ArrayLike) -> Roc:
     """Every operating point, from accepting nothing to accepting everything."""
     first, second = map(np.sort, _both(positive, negative))
-    thresholds = np.r_[np.unique(np.concatenate([first, second])), np.inf]
+    thresholds = np.unique(np.concatenate([first, second, [np.inf]]))
     tpr, fpr = ((side.size - side.searchsorted(thresholds)) / side.size for side in (first, second))
     return Roc(fpr[::-1], tpr[::-1], thresholds[::-1])
 

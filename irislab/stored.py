@@ -42,7 +42,7 @@ def _described(value: Any) -> Any:
     if isinstance(value, pd.DataFrame):
         words = value.reindex(columns=["subject", "eye", "label"]).astype(object).fillna("").to_numpy().tolist()
         outlines = value.reindex(columns=OUTLINES).to_numpy(float).round(4) + 0.0
-        return [[fingerprint(path) for path in value["path"]], words, outlines.tolist()]
+        return [[fingerprint(path) for path in value["path"].tolist()], words, outlines.tolist()]
     if hasattr(value, "identity"):  # a run's result
         return value.identity
     if isinstance(value, tuple):

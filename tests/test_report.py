@@ -111,6 +111,15 @@ def test_reductions_can_be_limited_to_one_setting(tmp_path, monkeypatch):
     assert shown[0] == [["folds run, of five", 1, 5]] and len(shown[1]) == 2
 
 
+def test_a_manifest_is_used_whole_so_no_count_is_called_reduced(pictures, tmp_path, monkeypatch):
+    shown = []
+    monkeypatch.setattr("irislab.report.publisher.display", shown.append)
+    Lesson("quick", pictures, tmp_path).reductions("rig", "attacks.train")
+    assert shown == []
+    Lesson("quick", out=tmp_path).reductions("attacks.train")
+    assert "training images" in shown[0].data
+
+
 def test_a_near_perfect_roc_panel_is_not_flattened_by_its_neighbour():
     cases = {"F": [0.9, 0.1, 0.4, 0.6], "O-s1": [0.9, 0.1, 0.8, 0.2]}
     scores = grid(

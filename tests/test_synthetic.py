@@ -6,7 +6,7 @@ from conftest import ROOT, TINY
 
 from irislab import read_manifest
 from irislab.cli import main
-from irislab.datasets.images import load_image
+from irislab.datasets.images import image_shape, load_image
 from irislab.datasets.splits import shared_subjects
 from irislab.errors import InputError
 from irislab.profiles import load_profile
@@ -116,3 +116,9 @@ def test_exported_images_are_the_rendered_ones(tmp_path):
     files = read_manifest(tmp_path / "synthetic-rig.csv")
     rows = collections.rig(load_profile(TINY).rig, 1)
     assert len(files) == 44 and (load_image(files["path"][9]) == load_image(rows["path"][9])).all()
+
+
+@pytest.mark.parametrize(("sensor", "width"), [("rig", 640), ("rig", 701), ("desk", 82), ("desk", 86), ("wall", 333)])
+def test_a_frames_shape_is_known_without_rendering(sensor, width):
+    path = Capture(3, sensor=sensor, width=width).path
+    assert image_shape(path) == load_image(path).shape

@@ -1,5 +1,7 @@
 """A manifest's paths as grey pixels, and as fingerprints of their content."""
 
+__lazy_modules__ = ["irislab.synthetic.renderer"]  # numba is slow to import, and real images never need it
+
 import hashlib
 import zlib
 from functools import lru_cache
@@ -13,6 +15,7 @@ from irislab.datasets.manifest import SYNTHETIC
 from irislab.errors import InputError
 from irislab.storage import atomic, cache_dir, make_ignored
 from irislab.synthetic.capture import VERSION, Capture
+from irislab.synthetic.renderer import frame_shape, render_capture
 
 MAX_PIXELS = 64_000_000
 FORMATS = ("BMP", "PNG", "JPEG", "TIFF", "PPM")
@@ -26,12 +29,15 @@ def load_image(path: str | Path) -> NDArray[np.uint8]:
     try:
         return _read(cached)
     except InputError:  # not rendered yet, or damaged
-        from irislab.synthetic.renderer import render_capture  # numba is slow to import, and real images never need it
-
         image = render_capture(Capture.parse(str(path))).image
         make_ignored(cache_dir())
         save_image(image, cached)
         return image
+
+
+def image_shape(path: str) -> tuple[int, ...]:
+    """The height and width of what `load_image` gives."""
+    return frame_shape(Capture.parse(path)) if path.startswith(SYNTHETIC) else load_image(path).shape
 
 
 def save_image(image: NDArray[np.uint8], path: Path) -> None:

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from PIL import Image
 
-from irislab.datasets.images import load_image
+from irislab.datasets.images import image_shape, load_image
 from irislab.datasets.manifest import OUTLINES, has, outlines
 from irislab.ellipse import Ellipse
 from irislab.errors import Unavailable, unknown
@@ -54,7 +54,7 @@ def iris_region(row: Any, size: int) -> NDArray:
     """The iris and pupil's share of each pixel in a row's whole-frame view. NaN if the row has no outlines."""
     if (outline := outlines(row)) is None:
         return np.full((size, size), np.nan)
-    return _resize(outline[1].mask(load_image(row["path"]).shape).astype(np.uint8) * 255, size) / 255
+    return _resize(outline[1].mask(image_shape(row["path"])).astype(np.uint8) * 255, size) / 255
 
 
 def make_view(image: NDArray, view: str, size: int, outline: tuple[Ellipse, Ellipse] | None = None) -> NDArray:

@@ -1,5 +1,7 @@
 """Gabor phase codes: two bits, the signs of an even and an odd filter, at each point of the unwrapped iris."""
 
+__lazy_modules__ = ["scipy.signal"]  # stored distances do not need it
+
 from dataclasses import dataclass
 from typing import NamedTuple
 

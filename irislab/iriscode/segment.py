@@ -1,5 +1,7 @@
 """From an image to its pupil, its iris and the mask of usable texture."""
 
+__lazy_modules__ = ["scipy.stats"]  # stored distances do not need it
+
 from typing import NamedTuple
 
 import cv2

@@ -6,11 +6,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from irislab.models.levels import CHANNELS, LEVELS
 from irislab.models.weights import load_imagenet
 
 MAP_SIZE = 14
-LEVELS = ("low", "mid", "high")
-CHANNELS = (64, 128, 256)
 
 
 class PadOutput(NamedTuple):
@@ -110,6 +109,3 @@ class APBS(Detector):
     def forward(self, images: Tensor) -> PadOutput:
         levels = zip(LEVELS, self.levels(images), self.attention, strict=True)
         return self.head([x * attention(x) if name in self.attend else x for name, x, attention in levels])
-
-
-DETECTORS: dict[str, type[Detector]] = {"DenseNet": DenseNetPAD, "PBS": PBS, "A-PBS": APBS}

@@ -1,5 +1,7 @@
 """Where ImageNet weights come from: a file in the user's weights folder, or else the publisher."""
 
+__lazy_modules__ = ["huggingface_hub", "safetensors.torch", "torch"]  # naming weights needs none of them
+
 import hashlib
 import os
 import re

@@ -1,5 +1,7 @@
 """Box-and-arrow drawings, and the tensor shapes to write in them."""
 
+__lazy_modules__ = ["torch"]  # only `shapes` needs it
+
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -37,8 +39,8 @@ def canvas(axes: Axes, x: Point, y: Point, title: str = "") -> None:
 
 
 def box(axes: Axes, at: Point, text: str, colour: str = style.SKY) -> None:
-    frame = {"boxstyle": "round,pad=0.45", "facecolor": colour + "44", "edgecolor": colour}
-    axes.text(*at, text, ha="center", va="center", fontsize=10.5, bbox=frame)
+    frame = {"boxstyle": "round,pad=0.35", "facecolor": colour + "44", "edgecolor": colour}
+    axes.text(*at, text, ha="center", va="center", fontsize=12.5, bbox=frame)
 
 
 def arrow(axes: Axes, start: Point, end: Point) -> None:

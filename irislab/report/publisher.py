@@ -83,6 +83,7 @@ class Publisher:
         width = figure.get_figwidth()
         figure.suptitle(textwrap.fill(_heading(item, title), int(8.2 * width)), fontsize=14, fontweight="bold")
         figure.supxlabel(textwrap.fill(self._source(data), int(10.5 * width)), fontsize=12, color=style.GREY)
+        _settle(figure)
         text = ""
         if numbers is not None:
             numbers = self._tidy(item, numbers, data)
@@ -156,6 +157,13 @@ class Publisher:
         with ExitStack() as files:
             yield lambda ending: files.enter_context(atomic(self.folder.file(item, ending)))
         self.folder.mark([item], "ok", self._profile_name, data or self.data)
+
+
+def _settle(figure: Figure) -> None:
+    """Lay the figure out once and for all, or each saved file would take a second drawing to do it again."""
+    figure.draw_without_rendering()
+    with plt.rc_context({"figure.constrained_layout.use": False}):
+        figure.set_layout_engine(None)
 
 
 def _heading(item: str | None, title: str) -> str:

@@ -1,5 +1,7 @@
 """What a run is, and the keys that name it."""
 
+__lazy_modules__ = ["irislab.models", "torch"]  # stored scores need no torch
+
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
@@ -52,7 +54,7 @@ class Run:
             raise Unavailable(
                 f"this view {NO_OUTLINES}" if needs_outlines(self.view) else "no test image is of a trained eye"
             )
-        trained, tested = (pd.Index([fingerprint(path) for path in side["path"]]) for side in (train, test))
+        trained, tested = (pd.Index([fingerprint(path) for path in side["path"].tolist()]) for side in (train, test))
         unseen = ~tested.isin(trained)
         if not unseen.any():
             raise Unavailable("every test image is also a training image")
@@ -62,7 +64,7 @@ class Run:
             - len(test),
             "copies of training images not scored": (~unseen).sum(),
             "test subject(s) also in the training set": self.detects_attacks
-            * len({*train["subject"]} & {*test["subject"]}),
+            * len({*train["subject"].unique()} & {*test["subject"].unique()}),
         }
         object.__setattr__(self, "note", "; ".join(f"{n} {what}" for what, n in caveats.items() if n))
         object.__setattr__(self, "split", Split(train, test[unseen]))

@@ -1,5 +1,7 @@
 """Getting a run's scores: shipped with the package, else from the cache, else by training now."""
 
+__lazy_modules__ = ["irislab", "torch"]  # stored scores need no torch
+
 import platform
 import time
 from collections.abc import Iterator

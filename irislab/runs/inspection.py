@@ -1,5 +1,7 @@
 """What a run's trained network can tell besides its scores."""
 
+__lazy_modules__ = ["irislab"]  # stored scores need no torch
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray

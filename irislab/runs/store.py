@@ -1,5 +1,7 @@
 """A run's files: one folder per trained network, with one scores file per test set."""
 
+__lazy_modules__ = ["irislab.checkpoints", "torch"]  # stored scores need no torch
+
 import json
 from pathlib import Path
 from typing import Any

@@ -68,3 +68,9 @@ def frame_outlines(shot: Pose) -> tuple[Ellipse, Ellipse]:
     if shot.capture.eye == "left":
         pupil, iris = (e._replace(cx=width - 1 - e.cx, theta=-e.theta) for e in (pupil, iris))
     return pupil, iris
+
+
+def frame_shape(capture: Capture) -> tuple[int, int]:
+    """The finished frame's height and width, without rendering it."""
+    height, width = pose(capture).shape
+    return round(height * (capture.width / width)), capture.width
