@@ -1,5 +1,7 @@
 """What the package ships is what the code makes today."""
 
+import subprocess
+import sys
 from dataclasses import replace
 from itertools import combinations, product
 
@@ -48,6 +50,26 @@ def converged(run, accuracy):
 
 def test_it_is_small():
     assert 0 < sum(file.stat().st_size for file in SHIPPED.rglob("*.*")) <= 30e6
+
+
+def test_shipped_scores_are_measured_without_the_slowest_imports(tmp_path):
+    program = """
+import sys
+from irislab.datasets.splits import attack_split
+from irislab.grid import grid
+from irislab.lesson import Lesson
+from irislab.models import DETECTORS
+from irislab.report.tables import measure
+from irislab.runs import Result, Run
+
+lesson = Lesson("study")
+split = attack_split(lesson.attacks("IIITD-WVU"))
+runs = grid(lambda model: Run(split, model, lesson.profile.pad), model=DETECTORS)
+measure(lesson.run(runs).map(Result.scores), "EER")
+print({"torch", "sklearn", "scipy.stats"} & set(sys.modules))
+"""
+    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stdout.split("\n")[:2] == ["  Runs: 3 shipped with the package.", "set()"]
 
 
 def test_the_shipped_distances_are_the_matchers(lesson):
