@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import nbformat
 from sphinx.cmd.build import build_main
 
 from irislab import course
@@ -20,22 +21,26 @@ def toctree(*pages: str, options: str = ":maxdepth: 1") -> str:
     return "\n".join(["\n\n```{toctree}", ":glob:", options, *pages, "```\n"])
 
 
+def heading(notebook: Path) -> str:
+    return nbformat.read(notebook, 4).cells[0].source.splitlines()[0].removeprefix("# ")
+
+
 def gallery() -> str:
     lines = [
         "# Gallery",
         "",
         "Each table and figure of the papers, remade on synthetic eyes. A card opens its notebook.",
     ]
-    homes = {item: notebook.path.stem for notebook in course.notebooks() for item in notebook.items}
+    homes = {item: notebook.path for notebook in course.notebooks() for item in notebook.items}
     for paper, title in PAPERS.items():
         lines += ["", f"## {title}", "", "````{grid} 1 2 3 4", ":gutter: 2"]
         for kind, word in [("fig", "Figure"), ("table", "Table")]:
             prefix = f"{paper}/{kind}"
             for number in sorted(int(item.removeprefix(prefix)) for item in homes if item.startswith(prefix)):
                 home = homes[f"{prefix}{number}"]
-                lines += [f"```{{grid-item-card}} {word} {number}", f":link: notebooks/{home}", ":link-type: doc"]
+                lines += [f"```{{grid-item-card}} {word} {number}", f":link: notebooks/{home.stem}", ":link-type: doc"]
                 lines += [f":img-top: figures/{prefix}{number}.png", f":img-alt: {word} {number}"] * (kind == "fig")
-                lines += [home.replace("_", " "), "```"]
+                lines += [heading(home), "```"]
         lines.append("````")
     return "\n".join(lines)
 

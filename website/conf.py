@@ -8,6 +8,7 @@ from latex2mathml.converter import convert
 project = html_title = "irislab"
 extensions = ["myst_nb", "sphinx_design", "sphinx.ext.autodoc"]
 default_role = "code"
+autodoc_inherit_docstrings = False
 autodoc_member_order = "bysource"
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
