@@ -1,19 +1,19 @@
 """Spreading runs over a Dask cluster whose workers see the same cache folder and images as this process."""
 
+__lazy_modules__ = ["irislab.runs"]  # `irislab reproduce` imports this module, and mostly needs no cluster
+
 import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import irislab
 from irislab.errors import IrislabError
+from irislab.runs import Run, execute
 from irislab.storage import cache_dir, make_ignored
-
-if TYPE_CHECKING:
-    from irislab.runs import Run
 
 CONNECT_SECONDS = 15
 # A worker owns one GPU and one global random generator, so it trains one run at a time, however many threads it has.
@@ -27,7 +27,7 @@ def check_workers(address: str) -> None:
             print(f"No worker has joined {address} yet. Runs will wait for one.", flush=True)
 
 
-def execute_all(address: str, runs: "list[tuple[str, Run]]", trained_since: float) -> Iterator[tuple[int, str]]:
+def execute_all(address: str, runs: list[tuple[str, Run]], trained_since: float) -> Iterator[tuple[int, str]]:
     """Fill the shared cache. Yields each run's position in `runs`, and its source, as it finishes."""
     with _connect(address) as (client, token):
         from distributed import as_completed
@@ -61,9 +61,7 @@ def _join(token: str, version: str) -> None:
         raise IrislabError(f"A worker cannot see {Path(token).parent}. Set IRISLAB_CACHE to a shared folder.")
 
 
-def _work(title: str, run: "Run", token: str, version: str, weights: str, trained_since: float) -> str:
-    from irislab.runs import execute
-
+def _work(title: str, run: Run, token: str, version: str, weights: str, trained_since: float) -> str:
     with _ONE_AT_A_TIME:
         _join(token, version)
         os.environ.update(IRISLAB_CACHE=str(Path(token).parent), IRISLAB_WEIGHTS=weights)

@@ -96,7 +96,7 @@ def _eers(positive: Floats, negative: Floats, owners: Owners, draws: NDArray) ->
     def acceptance(owner: NDArray, ranks: NDArray) -> Callable[[NDArray], Floats]:
         keys = np.sort(starts[owner] + ranks)
         before = keys.searchsorted(starts)
-        total = draws @ np.bincount(owner, minlength=starts.size)
+        (total,) = _sums(owner, draws, None)
         return lambda cut: (draws * (keys.searchsorted(starts + cut[:, None]) - before)).sum(axis=1) / total
 
     # Both take, for each resample, how many of the highest score levels are accepted.
